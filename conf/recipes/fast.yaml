@@ -1,0 +1,4 @@
+stages:
+  - monophones
+  - trees
+  - mixtures

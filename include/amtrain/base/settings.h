@@ -1,0 +1,129 @@
+/* Every setting. One table gives each its key, type, default, range and help; docs/settings.md is
+ * printed from it. */
+#ifndef AMTRAIN_BASE_SETTINGS_H
+#define AMTRAIN_BASE_SETTINGS_H
+
+#include "amtrain/base/file.h"
+
+/* A setting of a choice holds the choice's place in these lists. A number set to `auto` holds 0. */
+enum { AMT_RECIPE_DEFAULT, AMT_RECIPE_FAST, AMT_RECIPE_BEST, AMT_RECIPE_SPHINXTRAIN };
+enum { AMT_MODEL_CONTINUOUS, AMT_MODEL_PTM, AMT_MODEL_SEMI };
+enum { AMT_TRANSFORM_DCT, AMT_TRANSFORM_LEGACY, AMT_TRANSFORM_HTK };
+enum { AMT_CMN_BATCH, AMT_CMN_NONE };
+enum { AMT_FEAT_DELTAS };
+enum { AMT_KERNEL_AUTO, AMT_KERNEL_AVX512, AMT_KERNEL_AVX2, AMT_KERNEL_NEON, AMT_KERNEL_PORTABLE };
+
+enum { AMT_MAX_DENSITIES = 256, AMT_MAX_STATES = 5, AMT_MAX_CEPSTRA = 32, AMT_MAX_FILTERS = 128 };
+
+typedef struct {
+    amt_path fileids, transcripts, dictionary, fillers, phones, audio, features;
+    amt_path audio_extension;
+} amt_corpus_settings;
+
+/* The names are those of PocketSphinx's feat.params. */
+typedef struct {
+    double wlen, alpha, lowerf, upperf;
+    int samprate, frate, nfft, nfilt, ncep, lifter, transform, cmn, feat;
+    bool remove_noise, remove_dc, dither, round_filters, unit_area, doublebw, varnorm;
+} amt_frontend_settings;
+
+typedef struct {
+    int type, senones, densities, states;
+    bool skips;
+} amt_model_settings;
+
+typedef struct {
+    double beam, retry_beam, backward_beam, min_posterior, silence_probability;
+    bool all_pronunciations, optional_silence;
+} amt_search_settings;
+
+typedef struct {
+    int min_passes, max_passes, max_densities;
+    double convergence, max_skipped;
+    double variance_floor, weight_floor, transition_floor;
+    double variance_smoothing, frames_per_density, quiet_share;
+} amt_train_settings;
+
+typedef struct {
+    double min_frames;
+    bool word_position, one_phone_words;
+} amt_tree_settings;
+
+typedef struct {
+    int threads, kernel, cache_mb;
+    double worker_timeout, max_seconds;
+} amt_run_settings;
+
+/* Who gave a value. A later origin wins, whatever the order of the calls. */
+typedef enum { AMT_FROM_DEFAULT, AMT_FROM_RECIPE, AMT_FROM_FILE, AMT_FROM_COMMAND } amt_origin;
+
+enum { AMT_MAX_SETTINGS = 96, AMT_MAX_STAGES = 24, AMT_MAX_STAGE_SETTINGS = 12 };
+
+/* One step of a recipe, and the settings that differ while it runs. */
+typedef struct {
+    char name[32];
+    int n_settings;
+    struct {
+        char key[48], value[32];
+    } settings[AMT_MAX_STAGE_SETTINGS];
+} amt_stage;
+
+/* Plain data: copy it freely. */
+typedef struct {
+    int recipe;
+    amt_corpus_settings corpus;
+    amt_frontend_settings frontend;
+    amt_model_settings model;
+    amt_search_settings search;
+    amt_train_settings train;
+    amt_tree_settings trees;
+    amt_run_settings run;
+    amt_stage stages[AMT_MAX_STAGES];
+    int n_stages;
+    amt_origin stages_origin;
+    uint8_t origins[AMT_MAX_SETTINGS];
+} amt_settings;
+
+void amt_settings_init(amt_settings *settings);
+
+/* Checks the value, and stores it unless a later origin has given one. A relative path is taken
+ * from `folder`. An unknown key's error names the nearest known one. */
+amt_status amt_settings_set(amt_settings *settings, const char *key, const char *value,
+                            amt_origin origin, const char *folder, amt_error *error);
+
+bool amt_settings_has(const char *key);
+bool amt_settings_has_section(const char *name);
+amt_origin amt_settings_origin(const amt_settings *settings, const char *key);
+
+/* Appends a known key's value, in a form that amt_settings_set reads back exactly. */
+void amt_settings_put_value(const amt_settings *settings, const char *key, amt_buffer *text);
+
+/* What a setting shapes. Stages may override those of the last three. */
+typedef enum {
+    AMT_SHAPES_NOTHING = 1,
+    AMT_SHAPES_FEATURES = 2,
+    AMT_SHAPES_TOPOLOGY = 4,
+    AMT_SHAPES_PASSES = 8,
+    AMT_SHAPES_TREES = 16,
+    AMT_SHAPES_MIXTURES = 32,
+} amt_scope;
+
+amt_scope amt_settings_scope(const char *key);
+
+/* Appends "key: value" lines for the settings in `scopes`. */
+void amt_settings_put_values(const amt_settings *settings, unsigned scopes, amt_buffer *text);
+
+/* Appends the description of every setting, for a terminal or as Markdown tables. */
+void amt_settings_put_help(amt_buffer *text);
+void amt_settings_put_reference(amt_buffer *text);
+
+/* Reads a YAML file. Errors give the line. */
+amt_status amt_settings_read(amt_settings *settings, const char *path, amt_error *error);
+
+/* Applies the chosen recipe beneath what the user gave. */
+amt_status amt_settings_apply_recipe(amt_settings *settings, amt_error *error);
+
+/* The settings in force during one stage. */
+void amt_settings_for_stage(const amt_settings *settings, int stage, amt_settings *during);
+
+#endif

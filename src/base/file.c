@@ -1,0 +1,157 @@
+#include "amtrain/base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+amt_path amt_path_format(const char *format, ...) {
+    amt_path path;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(path.text, sizeof path.text, format, arguments);
+    va_end(arguments);
+    return path;
+}
+
+amt_path amt_path_join(const char *folder, const char *name) {
+    const size_t length = strlen(folder);
+    if (name[0] == '/' || length == 0 || strcmp(folder, ".") == 0)
+        return amt_path_format("%s", name);
+    return amt_path_format("%s%s%s", folder, folder[length - 1] == '/' ? "" : "/", name);
+}
+
+amt_path amt_path_parent(const char *path) {
+    amt_path copy = amt_path_format("%s", path);
+    return amt_path_format("%s", dirname(copy.text));
+}
+
+bool amt_is_folder(const char *path) {
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+bool amt_is_link(const char *path) {
+    struct stat info;
+    return lstat(path, &info) == 0 && S_ISLNK(info.st_mode);
+}
+
+bool amt_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+amt_status amt_file_fail(amt_error *error, const char *verb, const char *path) {
+    const int cause = errno;
+    const char *cure = "";
+    if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG)
+        cure = "; free some space there and run the same command again";
+    else if (cause == EACCES || cause == EPERM || cause == EROFS)
+        cure = "; change its permissions or choose another place";
+    else if (cause == ENOENT || cause == ENOTDIR || cause == EISDIR)
+        cure = "; check the path";
+    return AMT_FAIL(error, "cannot %s %.1024s: %s%s", verb, path, strerror(cause), cure);
+}
+
+bool amt_read_at(int descriptor, void *bytes, size_t size, uint64_t offset) {
+    for (size_t done = 0; done < size;) {
+        const ssize_t got =
+            pread(descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
+        if (got == 0)
+            errno = ENODATA;
+        if (got <= 0 && errno != EINTR)
+            return false;
+        done += (size_t)AMT_MAX(got, 0);
+    }
+    return true;
+}
+
+bool amt_write_at(int descriptor, const void *bytes, size_t size, uint64_t offset) {
+    for (size_t done = 0; done < size;) {
+        const ssize_t put =
+            pwrite(descriptor, (const char *)bytes + done, size - done, (off_t)(offset + done));
+        if (put < 0 && errno != EINTR)
+            return false;
+        done += (size_t)AMT_MAX(put, 0);
+    }
+    return true;
+}
+
+amt_status amt_file_read(const char *path, amt_buffer *contents, amt_error *error) {
+    /* Without O_NONBLOCK, opening a named pipe would wait for a writer for ever. */
+    const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return amt_file_fail(error, "read", path);
+    const size_t before = contents->n;
+    struct stat info;
+    amt_status status = AMT_OK;
+    if (fstat(descriptor, &info) != 0 || !S_ISREG(info.st_mode))
+        status = AMT_FAIL(error, "cannot read %s: it is not a regular file; check the path", path);
+    else if (!amt_read_at(descriptor, amt_buffer_extend(contents, (size_t)info.st_size),
+                          (size_t)info.st_size, 0))
+        status = amt_file_fail(error, "read", path);
+    if (status != AMT_OK)
+        contents->n = before;
+    close(descriptor);
+    return status;
+}
+
+static amt_status sync_parent(const char *path, amt_error *error) {
+    const amt_path parent = amt_path_parent(path);
+    const int descriptor = open(parent.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0)
+        return amt_file_fail(error, "open", parent.text);
+    /* EINVAL: this file system does not sync folders. */
+    const bool synced = fsync(descriptor) == 0 || errno == EINVAL;
+    const amt_status status = synced ? AMT_OK : amt_file_fail(error, "write", parent.text);
+    close(descriptor);
+    return status;
+}
+
+amt_status amt_file_replace(const char *path, const amt_buffer *contents, amt_durability durability,
+                            amt_error *error) {
+    const amt_path part = amt_path_format("%s.part", path);
+    const int descriptor =
+        open(part.text, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return amt_file_fail(error, "write", path);
+    bool good = amt_write_at(descriptor, contents->at, contents->n, 0) &&
+                (durability == AMT_VOLATILE || fsync(descriptor) == 0);
+    good = close(descriptor) == 0 && good;
+    if (!good || rename(part.text, path) != 0) {
+        amt_file_fail(error, "write", path);
+        unlink(part.text);
+        return AMT_FAILED;
+    }
+    return durability == AMT_DURABLE ? sync_parent(path, error) : AMT_OK;
+}
+
+amt_status amt_folder_make(const char *path, amt_error *error) {
+    amt_path prefix = amt_path_format("%s/", path);
+    for (char *slash = strchr(prefix.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = 0;
+        if (!amt_is_folder(prefix.text) && mkdir(prefix.text, 0777) != 0 && errno != EEXIST)
+            return amt_file_fail(error, "make the folder", path);
+        *slash = '/';
+    }
+    if (!amt_is_folder(path))
+        return AMT_FAIL(error, "cannot make the folder %s: a file has that name; choose another",
+                        path);
+    return AMT_OK;
+}
+
+amt_status amt_move(const char *from, const char *to, amt_error *error) {
+    return rename(from, to) == 0 ? sync_parent(to, error) : amt_file_fail(error, "move", from);
+}
+
+amt_status amt_folder_swap(const char *path, const char *fresh, const char *old, amt_error *error) {
+    if (renameat2(AT_FDCWD, fresh, AT_FDCWD, path, RENAME_EXCHANGE) == 0)
+        return amt_move(fresh, old, error);
+    /* There is nothing to exchange with, or the file system (NFS) cannot exchange. */
+    if (amt_exists(path))
+        AMT_TRY(amt_move(path, old, error));
+    return amt_move(fresh, path, error);
+}

@@ -1,0 +1,36 @@
+#include "amtrain/base/log.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "amtrain/base/text.h"
+
+#define ERASE_LINE "\r\033[K"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static char status_line[512];
+
+void amt_log(const char *format, ...) {
+    char text[2 * sizeof(amt_error)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+
+    amt_buffer line = {0};
+    amt_put_visible(&line, text);
+    pthread_mutex_lock(&lock);
+    fprintf(stderr, "%s%s\n%s", status_line[0] ? ERASE_LINE : "", amt_buffer_text(&line),
+            status_line);
+    pthread_mutex_unlock(&lock);
+    amt_buffer_free(&line);
+}
+
+void amt_log_status(const char *line) {
+    pthread_mutex_lock(&lock);
+    if (status_line[0] || line[0])
+        fprintf(stderr, ERASE_LINE "%s", line);
+    snprintf(status_line, sizeof status_line, "%s", line);
+    pthread_mutex_unlock(&lock);
+}

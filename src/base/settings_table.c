@@ -1,0 +1,127 @@
+#include "settings_table.h"
+
+#define KEY(field, scope) #field, offsetof(amt_settings, field), AMT_SHAPES_##scope
+#define FLAG SETTING_FLAG, 0, 0, NULL
+#define PATH SETTING_PATH, 0, 0, NULL
+#define TEXT SETTING_TEXT, 0, 0, NULL
+#define CHOICE(names) SETTING_CHOICE, 0, 0, names
+#define INTEGER(least, most) SETTING_INTEGER, least, most, NULL
+#define INTEGER_OR(zero, least, most) SETTING_INTEGER, least, most, zero
+#define NUMBER(least, most) SETTING_NUMBER, least, most, NULL
+#define NUMBER_OR(zero, least, most) SETTING_NUMBER, least, most, zero
+
+const setting amt_setting_table[] = {
+    {KEY(recipe, NOTHING), CHOICE("default, fast, best, sphinxtrain"), "default",
+     "The list of stages, with presets for other settings."},
+
+    {KEY(corpus.fileids, NOTHING), PATH, "",
+     "The list of recordings. Unset: etc/NAME_train.fileids."},
+    {KEY(corpus.transcripts, NOTHING), PATH, "",
+     "What each recording says. Unset: etc/NAME_train.transcription."},
+    {KEY(corpus.dictionary, NOTHING), PATH, "", "Pronunciations. Unset: etc/NAME.dic."},
+    {KEY(corpus.fillers, NOTHING), PATH, "",
+     "Pronunciations of silences and noises. Unset: etc/NAME.filler, if present."},
+    {KEY(corpus.phones, NOTHING), PATH, "",
+     "The phones, one a line. Unset: etc/NAME.phone, or those of the dictionaries."},
+    {KEY(corpus.audio, NOTHING), PATH, "", "The folder of recordings. Unset: wav."},
+    {KEY(corpus.audio_extension, NOTHING), TEXT, "wav", "How the recordings' names end."},
+    {KEY(corpus.features, NOTHING), PATH, "",
+     "A folder of .mfc files to use in place of audio. The frontend settings must be those that "
+     "made them."},
+
+    {KEY(frontend.samprate, FEATURES), INTEGER(4000, 96000), "16000", "Samples per second."},
+    {KEY(frontend.frate, FEATURES), INTEGER(20, 500), "100", "Frames per second."},
+    {KEY(frontend.wlen, FEATURES), NUMBER(0.005, 0.1), "0.025625", "Seconds in a frame's window."},
+    {KEY(frontend.nfft, FEATURES), INTEGER_OR("auto", 64, 16384), "auto",
+     "Points in the Fourier transform, a power of two. auto: the least that holds a window."},
+    {KEY(frontend.alpha, FEATURES), NUMBER(0, 1), "0.97", "Pre-emphasis."},
+    {KEY(frontend.nfilt, FEATURES), INTEGER_OR("auto", 4, AMT_MAX_FILTERS), "auto",
+     "Mel filters. auto: 25, or 20 below 12,000 samples per second."},
+    {KEY(frontend.lowerf, FEATURES), NUMBER(0, 48000), "20", "The filters' lower edge, in Hz."},
+    {KEY(frontend.upperf, FEATURES), NUMBER_OR("auto", 1000, 48000), "auto",
+     "The filters' upper edge, in Hz. auto: 200 under half the sample rate."},
+    {KEY(frontend.transform, FEATURES), CHOICE("dct, legacy, htk"), "dct",
+     "The cosine transform from log energies to cepstra."},
+    {KEY(frontend.lifter, FEATURES), INTEGER(0, 1000), "22", "The lifter's length; 0 for none."},
+    {KEY(frontend.ncep, FEATURES), INTEGER(2, AMT_MAX_CEPSTRA), "13", "Cepstra per frame."},
+    {KEY(frontend.remove_noise, FEATURES), FLAG, "no", "Subtract a running estimate of the noise."},
+    {KEY(frontend.remove_dc, FEATURES), FLAG, "no", "Subtract each window's mean."},
+    {KEY(frontend.dither, FEATURES), FLAG, "no", "Add half a bit of noise, the same in every run."},
+    {KEY(frontend.round_filters, FEATURES), FLAG, "yes",
+     "Move the filters' edges to the transform's points."},
+    {KEY(frontend.unit_area, FEATURES), FLAG, "yes", "Give every filter the same area."},
+    {KEY(frontend.doublebw, FEATURES), FLAG, "no", "Make the filters twice as wide."},
+    {KEY(frontend.cmn, FEATURES), CHOICE("batch, none"), "batch",
+     "batch subtracts each utterance's mean cepstrum."},
+    {KEY(frontend.varnorm, FEATURES), FLAG, "no",
+     "Also scale each utterance to unit variance. Such a model cannot decode a stream."},
+    {KEY(frontend.feat, FEATURES), CHOICE("1s_c_d_dd"), "1s_c_d_dd",
+     "The features: cepstra, deltas and double deltas."},
+
+    {KEY(model.type, TOPOLOGY), CHOICE("continuous, ptm, semi"), "continuous",
+     "How senones share Gaussians. Only continuous models can be trained so far."},
+    {KEY(model.senones, TREES), INTEGER_OR("auto", 1, 32766), "auto",
+     "Tied states, besides the context-independent ones. auto: by the amount of speech."},
+    {KEY(model.densities, MIXTURES), INTEGER_OR("auto", 1, AMT_MAX_DENSITIES), "auto",
+     "Gaussians per senone. auto: by the amount of speech."},
+    {KEY(model.states, TOPOLOGY), INTEGER(2, AMT_MAX_STATES), "3",
+     "Emitting states per phone; 3 and 5 are usual."},
+    {KEY(model.skips, TOPOLOGY), FLAG, "no", "Let a path skip one state."},
+
+    {KEY(search.all_pronunciations, PASSES), FLAG, "yes",
+     "Let a word take any of its pronunciations, not just the first."},
+    {KEY(search.optional_silence, PASSES), FLAG, "yes",
+     "Allow silence between words and at the edges. no: only where the transcript writes it."},
+    {KEY(search.silence_probability, PASSES), NUMBER(1e-6, 0.999), "0.2",
+     "The prior of an optional silence between words."},
+    {KEY(search.beam, PASSES), NUMBER(1e-280, 0.1), "1e-60",
+     "Drop states this much less likely than a frame's best."},
+    {KEY(search.retry_beam, PASSES), NUMBER_OR("none", 1e-280, 0.1), "1e-250",
+     "The beam for a second try at an utterance that does not align."},
+    {KEY(search.backward_beam, PASSES), NUMBER(1e-30, 0.01), "1e-6",
+     "Drop states with a smaller posterior on the way back."},
+    {KEY(search.min_posterior, PASSES), NUMBER(1e-12, 0.01), "1e-4",
+     "A density counts a frame only above this posterior."},
+
+    {KEY(train.min_passes, PASSES), INTEGER(1, 1000), "2",
+     "The fewest passes at each size of model."},
+    {KEY(train.max_passes, PASSES), INTEGER(1, 1000), "10",
+     "The most passes at each size of model; it wins over min_passes."},
+    {KEY(train.convergence, PASSES), NUMBER(0, 100), "0.1",
+     "Move on when a pass gains no more log-likelihood per frame than this."},
+    {KEY(train.max_skipped, NOTHING), NUMBER(0, 1), "0.25",
+     "Fail if a pass loses more than this share of the utterances."},
+    {KEY(train.quiet_share, TOPOLOGY), NUMBER(0, 0.5), "0.1",
+     "Start silence from this share of each utterance, its quietest frames. 0: start it like "
+     "speech."},
+    {KEY(train.variance_floor, PASSES), NUMBER(1e-8, 1), "1e-4", "The least variance."},
+    {KEY(train.variance_smoothing, PASSES), NUMBER(0, 1000), "30",
+     "Frames' worth of the mean variance added to each Gaussian's."},
+    {KEY(train.weight_floor, PASSES), NUMBER(1e-12, 1e-3), "1e-5", "The least mixture weight."},
+    {KEY(train.transition_floor, PASSES), NUMBER(1e-12, 0.1), "1e-4",
+     "The least probability of an allowed transition."},
+    {KEY(train.max_densities, MIXTURES), INTEGER_OR("none", 1, AMT_MAX_DENSITIES), "none",
+     "Stop splitting here, short of model.densities. For a stage that only prepares alignments."},
+    {KEY(train.frames_per_density, MIXTURES), NUMBER(1, 10000), "20",
+     "Split a senone only while its densities keep this many frames each."},
+
+    {KEY(trees.min_frames, TREES), NUMBER(1, 1e6), "50", "The fewest frames in a tied state."},
+    {KEY(trees.word_position, TREES), FLAG, "yes",
+     "Let trees ask where in its word a phone stands."},
+    {KEY(trees.one_phone_words, TREES), FLAG, "yes",
+     "Tie one-phone words over their right context, which PocketSphinx's search ignores."},
+
+    {KEY(run.threads, NOTHING), INTEGER_OR("auto", 1, 1024), "auto",
+     "Compute threads per rank. auto: the rank's share of its cores."},
+    {KEY(run.kernel, NOTHING), CHOICE("auto, avx512, avx2, neon, portable"), "auto",
+     "The instruction set. All give the same model; auto takes the fastest."},
+    {KEY(run.worker_timeout, NOTHING), NUMBER(0.5, 86400), "60",
+     "Seconds of silence after which a rank is taken for dead."},
+    {KEY(run.max_seconds, NOTHING), NUMBER_OR("none", 0.01, 1e9), "none",
+     "Stop cleanly, with status 75, after this much wall time."},
+    {KEY(run.cache_mb, NOTHING), INTEGER_OR("auto", 1, 1e8), "auto",
+     "Megabytes of utterances that a worker keeps between passes. auto: a quarter of its memory."},
+};
+
+const size_t amt_setting_count = AMT_COUNT(amt_setting_table);
+_Static_assert(AMT_COUNT(amt_setting_table) <= AMT_MAX_SETTINGS, "raise AMT_MAX_SETTINGS");
