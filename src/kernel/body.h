@@ -1,0 +1,23 @@
+/* The kernels, written over the vector operations that the including file defines:
+ *
+ *   vec; DENSITY_TILE and ROW_TILE, the densities and row vectors that fit in its registers
+ *   vec_load, vec_store, vec_splat, vec_add, vec_sub, vec_mul, vec_div
+ *   vec_max(a, b)         a > b ? a : b
+ *   vec_fma(a, b, c)      a b + c, rounded once; vec_fnma: c - a b
+ *   vec_above(a, b)       a bit per lane where a > b
+ *   vec_bits_add, vec_bits_sub                  on the lanes' bits, as 32-bit integers
+ *   vec_bits_left23, vec_bits_right23           shifts; the right one brings in zeros
+ *   vec_add_rounded(v, sums)                    rounds to nearest even and adds to 16 int64s
+ *   vec_transpose                               as amt_kernel's transpose
+ *
+ * The tiles change which lanes are in flight, never the order of one lane's operations. */
+#ifndef AMTRAIN_KERNEL_BODY_H
+#define AMTRAIN_KERNEL_BODY_H
+
+#include "body_frontend.h"
+#include "body_mixture.h"
+
+#define KERNEL_TABLE(name)                                                                         \
+    { name, score, accumulate, vec_transpose, filter_energies, cepstra }
+
+#endif

@@ -1,0 +1,116 @@
+/* Scoring a mixture and accumulating its sums, with frames in the lanes. */
+#ifndef AMTRAIN_KERNEL_BODY_MIXTURE_H
+#define AMTRAIN_KERNEL_BODY_MIXTURE_H
+
+#include "body_math.h"
+
+typedef struct {
+    const float *columns;
+    size_t stride;
+    int n_dims;
+} frame_lanes;
+
+/* Log-likelihoods of `n` densities, from `first`, of a group of `size`. A small group sums its
+ * dimensions in several interleaved chains, or it would wait on each multiply-add in turn. */
+INLINE vec score_tile(const float *group, const int size, const int first, const int n,
+                      frame_lanes frames, float *logs, vec best) {
+    const int n_chains = size == 1 ? 4 : size == 2 ? 2 : 1;
+    vec total[AMT_DENSITY_GROUP];
+    UNROLLED for (int i = 0; i < n * n_chains; i++) total[i] =
+        vec_splat(i < n ? group[first + i] : 0);
+
+    const float *pairs = group + size + 2 * first, *column = frames.columns;
+    for (int dim = 0; dim < frames.n_dims; dim += n_chains) {
+        UNROLLED for (int chain = 0; chain < n_chains; chain++) {
+            if (chain && dim + chain >= frames.n_dims)
+                break;
+            const vec x = vec_load(column);
+            UNROLLED for (int k = 0; k < n; k++) {
+                const vec z = vec_fma(x, vec_splat(pairs[2 * k]), vec_splat(pairs[2 * k + 1]));
+                total[chain * n + k] = vec_fnma(z, z, total[chain * n + k]);
+            }
+            pairs += 2 * size;
+            column += frames.stride;
+        }
+    }
+    UNROLLED for (int k = 0; k < n; k++) {
+        UNROLLED for (int chain = 1; chain < n_chains; chain++) total[k] =
+            vec_add(total[k], total[chain * n + k]);
+        vec_store(logs + (first + k) * AMT_LANES, total[k]);
+        best = vec_max(total[k], best);
+    }
+    return best;
+}
+
+INLINE vec score_group(const float *group, const int size, frame_lanes frames, float *logs,
+                       vec best) {
+    UNROLLED for (int first = 0; first < size; first += DENSITY_TILE) best =
+        score_tile(group, size, first, AMT_MIN(size - first, DENSITY_TILE), frames, logs, best);
+    return best;
+}
+
+static void score(const float *mixture, int n_densities, int n_dims, const float *columns,
+                  size_t stride, amt_lane_scores *scores, float *shares) {
+    const frame_lanes frames = {columns, stride, n_dims};
+    vec best = vec_splat(-0x1p20F);
+    for (int first = 0; first < n_densities; first += AMT_DENSITY_GROUP) {
+        const float *group = mixture + amt_packed_size(first, n_dims);
+        /* Each size gets its own copy of the loop, with its totals in registers. */
+        UNROLLED for (int size = AMT_DENSITY_GROUP; size >= 1;
+                      size--) if (size == AMT_MIN(n_densities - first, AMT_DENSITY_GROUP)) best =
+            score_group(group, size, frames, shares + first * AMT_LANES, best);
+    }
+    const vec exponent = vec_round(best);
+    vec sum = vec_splat(0);
+    for (int k = 0; k < n_densities; k++) {
+        const vec share = vec_exp2(vec_sub(vec_load(shares + k * AMT_LANES), exponent));
+        vec_store(shares + k * AMT_LANES, share);
+        sum = vec_add(sum, share);
+    }
+    vec_store(scores->sum, sum);
+    vec_store(scores->exponent, exponent);
+}
+
+INLINE void accumulate_tile(const float *posteriors, unsigned lanes, const float *rows,
+                            size_t row_size, const int n, int64_t *sums) {
+    vec total[ROW_TILE];
+    UNROLLED for (int i = 0; i < n; i++) total[i] = vec_splat(0);
+    for (; lanes; lanes &= lanes - 1) {
+        const int lane = __builtin_ctz(lanes);
+        const vec posterior = vec_splat(posteriors[lane]);
+        UNROLLED for (int i = 0; i < n; i++) total[i] =
+            vec_fma(posterior, vec_load(rows + (size_t)lane * row_size + i * AMT_LANES), total[i]);
+    }
+    UNROLLED for (int i = 0; i < n; i++) vec_add_rounded(total[i], sums + i * AMT_LANES);
+}
+
+static void accumulate(const float *weights, const float *shares, int n_densities, float least,
+                       const float *rows, size_t row_size, int64_t *sums) {
+    /* Listing the densities that count, without branches, saves a misprediction on each. */
+    struct {
+        uint16_t density, lanes;
+    } counting[AMT_MAX_DENSITIES];
+    int n_counting = 0;
+    const vec weight = vec_load(weights);
+    for (int k = 0; k < n_densities; k++) {
+        const unsigned lanes =
+            vec_above(vec_mul(weight, vec_load(shares + k * AMT_LANES)), vec_splat(least));
+        counting[n_counting].density = (uint16_t)k;
+        counting[n_counting].lanes = (uint16_t)lanes;
+        n_counting += lanes != 0;
+    }
+    for (int i = 0; i < n_counting; i++) {
+        const size_t k = counting[i].density, tile = (size_t)ROW_TILE * AMT_LANES;
+        float posteriors[AMT_LANES];
+        vec_store(posteriors, vec_mul(weight, vec_load(shares + k * AMT_LANES)));
+        size_t at = 0;
+        for (; at + tile <= row_size; at += tile)
+            accumulate_tile(posteriors, counting[i].lanes, rows + at, row_size, ROW_TILE,
+                            sums + k * row_size + at);
+        for (; at < row_size; at += AMT_LANES)
+            accumulate_tile(posteriors, counting[i].lanes, rows + at, row_size, 1,
+                            sums + k * row_size + at);
+    }
+}
+
+#endif

@@ -1,0 +1,83 @@
+/* Fixed inputs for the kernels: the self-test and the measure of speed. */
+#include "amtrain/base/numeric.h"
+#include "amtrain/base/threads.h"
+#include "amtrain/kernel/kernel.h"
+
+enum {
+    N_DIMS = 39,
+    N_DENSITIES = 16,
+    ROW_SIZE = 96,
+    N_POINTS = 64,
+    N_FILTERS = 4,
+    N_INPUTS = 2048
+};
+
+const uint64_t amt_kernel_expected_digest = 0x166BEE63AF63843DU;
+
+typedef struct {
+    float inputs[N_INPUTS];
+    float shares[N_DENSITIES * AMT_LANES];
+    amt_lane_scores scores;
+    int64_t sums[N_DENSITIES * ROW_SIZE];
+    float work[2 * N_POINTS * AMT_LANES], energies[N_FILTERS * AMT_LANES];
+} test_bench;
+
+static test_bench *make_bench(void) {
+    test_bench *bench = amt_alloc(1, sizeof *bench);
+    uint64_t seed = 1;
+    for (int i = 0; i < N_INPUTS; i++)
+        bench->inputs[i] = (float)(amt_random(&seed) >> 40) * 0x1p-23F - 1;
+    return bench;
+}
+
+static uint64_t digest_mixtures(const amt_kernel *kernel, test_bench *bench) {
+    float weights[AMT_LANES];
+    for (int i = 0; i < AMT_LANES; i++)
+        weights[i] = (float)i * 0x1p30F;
+    uint64_t digest = 0;
+    for (int n = 1; n <= AMT_DENSITY_GROUP + 1; n++) {
+        kernel->score(bench->inputs, n, N_DIMS, bench->inputs + 1000 + n, AMT_LANES + 1,
+                      &bench->scores, bench->shares);
+        kernel->accumulate(weights, bench->shares, n, 1e6F, bench->inputs, ROW_SIZE, bench->sums);
+        digest = amt_digest(digest, &bench->scores, sizeof bench->scores);
+    }
+    return amt_digest(digest, bench->sums, sizeof bench->sums);
+}
+
+static uint64_t digest_frontend(const amt_kernel *kernel, test_bench *bench, uint64_t digest) {
+    static const int32_t bins[2 * N_FILTERS] = {0, 8, 5, 12, 14, 10, 20, 12};
+    int32_t order[N_POINTS / 2];
+    float weights[N_POINTS];
+    for (int i = 0; i < N_POINTS; i++) {
+        order[i / 2] = i / 2 * 5 % (N_POINTS / 2);
+        weights[i] = bench->inputs[i] * bench->inputs[i];
+    }
+    const amt_filterbank bank = {
+        N_POINTS, 51,   20,     N_FILTERS, true, bench->inputs, bench->inputs + 100,
+        order,    bins, weights};
+    kernel->filter_energies(&bank, bench->inputs + 200, bench->work, bench->energies);
+    kernel->cepstra(bench->inputs, N_DENSITIES, N_FILTERS, bench->energies, bench->shares);
+    return amt_digest(digest, bench->shares, sizeof bench->shares);
+}
+
+uint64_t amt_kernel_digest(const amt_kernel *kernel) {
+    test_bench *bench = make_bench();
+    const uint64_t digest = digest_frontend(kernel, bench, digest_mixtures(kernel, bench));
+    free(bench);
+    return digest;
+}
+
+double amt_kernel_speed(const amt_kernel *kernel, double seconds) {
+    enum { CALLS_PER_LOOK = 64 };
+    test_bench *bench = make_bench();
+    const double began = amt_now();
+    double calls = 0, elapsed = 0;
+    while ((elapsed = amt_now() - began) < seconds) {
+        for (int i = 0; i < CALLS_PER_LOOK; i++)
+            kernel->score(bench->inputs, N_DENSITIES, N_DIMS, bench->inputs + 1280, AMT_LANES,
+                          &bench->scores, bench->shares);
+        calls += CALLS_PER_LOOK;
+    }
+    free(bench);
+    return calls * 2 * N_DENSITIES * N_DIMS * AMT_LANES / elapsed / 1e9;
+}
