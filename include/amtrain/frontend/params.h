@@ -1,0 +1,14 @@
+/* feat.params, by which a model tells PocketSphinx its front end. */
+#ifndef AMTRAIN_FRONTEND_PARAMS_H
+#define AMTRAIN_FRONTEND_PARAMS_H
+
+#include "amtrain/base/settings.h"
+
+/* Writes every key whose default differs, or might differ, between PocketSphinx's versions. */
+void amt_params_put(const amt_frontend_settings *frontend, const float *mean_cepstrum,
+                    amt_buffer *text);
+
+/* A key that the file leaves out has the value that SphinxTrain trains with. */
+amt_status amt_params_read(const char *path, amt_frontend_settings *frontend, amt_error *error);
+
+#endif

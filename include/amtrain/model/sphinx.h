@@ -1,0 +1,20 @@
+/* Model folders as PocketSphinx and SphinxTrain read and write them. */
+#ifndef AMTRAIN_MODEL_SPHINX_H
+#define AMTRAIN_MODEL_SPHINX_H
+
+#include "amtrain/corpus/dictionary.h"
+#include "amtrain/model/model.h"
+
+/* PocketSphinx's limits. */
+enum { AMT_MAX_SENONES = 32766, AMT_MAX_UNITS = 65535 };
+
+/* Writes mdef, means, variances, mixture_weights and transition_matrices into an existing folder.
+ * Triphones that training never saw are listed too. Refuses a model that fails amt_model_check. */
+amt_status amt_model_write(const amt_model *model, const amt_dictionary *dictionary,
+                           const char *folder, amt_error *error);
+
+/* Reads the same five files, and floors the numbers as `bw` does. Free the model either way. */
+amt_status amt_model_read(amt_model *model, const char *folder, const amt_train_settings *floors,
+                          amt_error *error);
+
+#endif

@@ -1,0 +1,59 @@
+#include <string.h>
+
+#include "amtrain/model/model.h"
+
+void amt_mixtures_init(amt_mixtures *mixtures, int n_dims) {
+    *mixtures = (amt_mixtures){.n_dims = n_dims};
+    AMT_PUSH(mixtures->starts, 0);
+}
+
+void amt_mixtures_free(amt_mixtures *mixtures) {
+    free(mixtures->starts.at);
+    free(mixtures->weights.at);
+    free(mixtures->means.at);
+    free(mixtures->variances.at);
+    free(mixtures->occupancies.at);
+    *mixtures = (amt_mixtures){0};
+}
+
+size_t amt_mixtures_add(amt_mixtures *mixtures, int n_densities, float occupancy) {
+    const size_t first = mixtures->weights.n, end = first + (size_t)n_densities;
+    AMT_PUSH(mixtures->starts, (uint32_t)end);
+    AMT_PUSH(mixtures->occupancies, occupancy);
+    AMT_RESIZE(mixtures->weights, end);
+    AMT_RESIZE(mixtures->means, end * (size_t)mixtures->n_dims);
+    AMT_RESIZE(mixtures->variances, end * (size_t)mixtures->n_dims);
+    return first;
+}
+
+void amt_mixtures_copy_density(amt_mixtures *to, size_t to_density, const amt_mixtures *from,
+                               size_t from_density) {
+    const size_t n = (size_t)from->n_dims;
+    to->weights.at[to_density] = from->weights.at[from_density];
+    memcpy(to->means.at + to_density * n, from->means.at + from_density * n, n * sizeof(float));
+    memcpy(to->variances.at + to_density * n, from->variances.at + from_density * n,
+           n * sizeof(float));
+}
+
+int amt_mixtures_width(const amt_mixtures *mixtures) {
+    int width = 0;
+    for (size_t senone = 0; senone < mixtures->occupancies.n; senone++)
+        width = AMT_MAX(width, amt_mixture_size(mixtures, senone));
+    return width;
+}
+
+bool amt_floor_probabilities(float *values, size_t n, double floor, bool keep_zeros) {
+    double total = 0, floored = 0;
+    for (size_t i = 0; i < n; i++)
+        total += values[i];
+    if (!(total > 0))
+        return false;
+    for (size_t i = 0; i < n; i++) {
+        if (values[i] > 0 || !keep_zeros)
+            values[i] = (float)AMT_MAX(values[i] / total, floor);
+        floored += values[i];
+    }
+    for (size_t i = 0; i < n; i++)
+        values[i] = (float)(values[i] / floored);
+    return true;
+}

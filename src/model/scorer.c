@@ -1,0 +1,62 @@
+#include "amtrain/model/scorer.h"
+
+#include <math.h>
+
+#include "amtrain/base/numeric.h"
+#include "amtrain/base/threads.h"
+#include "amtrain/frontend/features.h"
+#include "amtrain/kernel/kernel.h"
+
+enum { ALIGNMENT = 64 };
+
+typedef struct {
+    const amt_mixtures *mixtures;
+    float *packed;
+} packing;
+
+static void pack_senone(void *context, size_t senone) {
+    const amt_mixtures *mixtures = ((packing *)context)->mixtures;
+    const int n_dims = mixtures->n_dims, n = amt_mixture_size(mixtures, senone);
+    const size_t first = mixtures->starts.at[senone];
+    float *packed = ((packing *)context)->packed + amt_packed_size((int)first, n_dims);
+    for (int k = 0; k < n; k++) {
+        const float *mean = mixtures->means.at + (first + k) * n_dims;
+        const float *variance = mixtures->variances.at + (first + k) * n_dims;
+        double spreads[AMT_MAX_DIMS];
+        for (int d = 0; d < n_dims; d++) {
+            float *pair = packed + amt_packed_pair(k, d, n, n_dims);
+            pair[0] = sqrtf((float)(0.5 / AMT_LN2) / variance[d]);
+            pair[1] = -mean[d] * pair[0];
+            spreads[d] = 2 * AMT_PI * variance[d];
+        }
+        packed[amt_packed_constant(k, n_dims)] = (float)(amt_log2(mixtures->weights.at[first + k]) -
+                                                         0.5 * amt_log2_product(spreads, n_dims));
+    }
+}
+
+void amt_scorer_put(const amt_mixtures *mixtures, int n_threads, amt_buffer *buffer) {
+    amt_put_padding(buffer, ALIGNMENT);
+    amt_put_u32(buffer, (uint32_t)mixtures->n_dims);
+    AMT_PUT_ARRAY(buffer, mixtures->starts);
+    amt_put_padding(buffer, ALIGNMENT);
+    packing job = {mixtures, amt_buffer_extend(buffer, amt_packed_size((int)mixtures->weights.n,
+                                                                       mixtures->n_dims) *
+                                                           sizeof(float))};
+    amt_parallel_for(n_threads, mixtures->occupancies.n, pack_senone, &job);
+}
+
+amt_scorer amt_scorer_get(amt_reader *reader) {
+    amt_scorer scorer = {0};
+    amt_get_padding(reader, ALIGNMENT);
+    scorer.n_dims = (int)amt_get_u32(reader);
+    const size_t n_starts = amt_get_u32(reader);
+    scorer.starts = amt_get_view(reader, n_starts, sizeof *scorer.starts);
+    amt_get_padding(reader, ALIGNMENT);
+    if (scorer.starts && n_starts) {
+        scorer.n_senones = (int)n_starts - 1;
+        scorer.packed =
+            amt_get_view(reader, amt_packed_size((int)scorer.starts[n_starts - 1], scorer.n_dims),
+                         sizeof(float));
+    }
+    return scorer;
+}
