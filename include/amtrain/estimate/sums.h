@@ -1,0 +1,43 @@
+/* The sufficient statistics of a pass, as fixed-point integers.
+ *
+ * First come the transition counts, laid out as the model's transitions. Then each density has a
+ * row: its weighted sum of x, of x squared, and of 1 (its occupancy), padded to whole vectors. */
+#ifndef AMTRAIN_ESTIMATE_SUMS_H
+#define AMTRAIN_ESTIMATE_SUMS_H
+
+#include "amtrain/frontend/features.h"
+#include "amtrain/kernel/kernel.h"
+
+enum { AMT_MAX_ROW = 2 * AMT_MAX_DIMS + AMT_LANES };
+
+/* Plain data. */
+typedef struct {
+    int32_t n_dims, row_size;
+    uint64_t first_row;        /* where the rows start */
+    float scales[AMT_MAX_ROW]; /* powers of two: a stored value is the real one times its scale */
+} amt_layout;
+
+/* Picks the finest scales at which `n_frames` frames within `bounds` cannot overflow. */
+amt_layout amt_layout_of(int n_dims, const float *bounds, uint64_t n_frames, size_t n_transitions);
+
+/* Where a row starts; with the number of rows, the length of the whole. */
+static inline size_t amt_layout_row(const amt_layout *layout, size_t row) {
+    return layout->first_row + row * (size_t)layout->row_size;
+}
+
+/* The place of the occupancy in a row. Transition counts share its scale. */
+static inline int amt_layout_count(const amt_layout *layout) {
+    return 2 * layout->n_dims;
+}
+
+typedef struct {
+    amt_layout layout;
+    int64_t *values; /* owned */
+} amt_sums;
+
+/* A row's real values, up to and with the occupancy, which is also returned. */
+double amt_sums_get(const amt_sums *sums, size_t row, double *values);
+double amt_sums_occupancy(const amt_sums *sums, size_t row);
+double amt_sums_transition(const amt_sums *sums, size_t transition);
+
+#endif

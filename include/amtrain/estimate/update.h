@@ -1,0 +1,25 @@
+/* New parameters from sums. */
+#ifndef AMTRAIN_ESTIMATE_UPDATE_H
+#define AMTRAIN_ESTIMATE_UPDATE_H
+
+#include "amtrain/estimate/sums.h"
+#include "amtrain/model/model.h"
+
+/* Maximum likelihood, with smoothed and floored variances. What has no data keeps its value. */
+void amt_update(amt_model *model, const amt_sums *sums, const amt_train_settings *settings,
+                int n_threads);
+
+enum { AMT_ROW_ALL, AMT_ROW_QUIET, AMT_N_START_ROWS };
+
+/* Gives each CI senone the Gaussian of all frames, or for silence that of the quiet ones if any. */
+void amt_flat_start(amt_model *model, const amt_sums *sums, const amt_train_settings *settings);
+
+/* Splits each senone's heaviest densities, at most once each, up to `width` of them. */
+void amt_split(amt_mixtures *mixtures, int width, const amt_train_settings *settings);
+
+/* Writes gauden_counts, mixw_counts and tmat_counts for SphinxTrain's `norm`. Every senone must
+ * have the same number of densities. */
+amt_status amt_counts_write(const amt_model *model, const amt_sums *sums, const char *folder,
+                            amt_error *error);
+
+#endif

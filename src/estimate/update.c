@@ -1,0 +1,102 @@
+#include "amtrain/estimate/update.h"
+
+#include <float.h>
+
+#include "amtrain/base/threads.h"
+
+/* Under this many frames a Gaussian would collapse onto them, so it keeps its old shape. */
+#define MIN_OCCUPANCY 2.0
+
+typedef struct {
+    amt_mixtures *mixtures;
+    const amt_sums *sums;
+    const amt_train_settings *settings;
+    double prior[AMT_MAX_DIMS]; /* the mean variance, times the frames that it counts for */
+} update_job;
+
+static void find_prior(update_job *job) {
+    const int n_dims = job->mixtures->n_dims;
+    double total = 0, row[AMT_MAX_ROW];
+    for (size_t density = 0; density < job->mixtures->weights.n; density++) {
+        if (amt_sums_occupancy(job->sums, density) < MIN_OCCUPANCY)
+            continue;
+        const double n = amt_sums_get(job->sums, density, row);
+        for (int d = 0; d < n_dims; d++)
+            job->prior[d] += row[n_dims + d] - row[d] * row[d] / n;
+        total += n;
+    }
+    for (int d = 0; d < n_dims && total > 0; d++)
+        job->prior[d] *= job->settings->variance_smoothing / total;
+}
+
+static void update_gaussian(const update_job *job, size_t density, size_t sums_row,
+                            double smoothing) {
+    const int n_dims = job->mixtures->n_dims;
+    float *means = job->mixtures->means.at + density * (size_t)n_dims;
+    float *variances = job->mixtures->variances.at + density * (size_t)n_dims;
+    double row[AMT_MAX_ROW];
+    const double n = amt_sums_get(job->sums, sums_row, row), per_frame = 1 / n,
+                 per_smoothed = 1 / (n + smoothing);
+    for (int d = 0; d < n_dims; d++) {
+        const double mean = row[d] * per_frame;
+        const double variance = (row[n_dims + d] - row[d] * mean + job->prior[d]) * per_smoothed;
+        means[d] = (float)mean;
+        variances[d] = (float)AMT_MAX(variance, job->settings->variance_floor);
+    }
+}
+
+static void update_senone(void *context, size_t senone) {
+    const update_job *job = context;
+    amt_mixtures *mixtures = job->mixtures;
+    const size_t first = mixtures->starts.at[senone], end = mixtures->starts.at[senone + 1];
+    double total = 0;
+    for (size_t density = first; density < end; density++)
+        total += amt_sums_occupancy(job->sums, density);
+    mixtures->occupancies.at[senone] = (float)total;
+    if (total < MIN_OCCUPANCY)
+        return;
+    for (size_t density = first; density < end; density++) {
+        const double occupancy = amt_sums_occupancy(job->sums, density);
+        mixtures->weights.at[density] = (float)occupancy;
+        if (occupancy >= MIN_OCCUPANCY)
+            update_gaussian(job, density, density, job->settings->variance_smoothing);
+    }
+    amt_floor_probabilities(mixtures->weights.at + first, end - first, job->settings->weight_floor,
+                            false);
+}
+
+static void update_transitions(amt_model *model, const amt_sums *sums, double floor) {
+    const size_t width = (size_t)model->tying.n_states + 1;
+    for (size_t row = 0; row < model->transitions.n; row += width) {
+        float *probabilities = model->transitions.at + row;
+        double total = 0;
+        for (size_t i = 0; i < width; i++)
+            total += amt_sums_transition(sums, row + i);
+        if (total < MIN_OCCUPANCY)
+            continue;
+        for (size_t i = 0; i < width; i++)
+            if (probabilities[i] > 0)
+                probabilities[i] = (float)amt_sums_transition(sums, row + i) + FLT_MIN;
+        amt_floor_probabilities(probabilities, width, floor, true);
+    }
+}
+
+void amt_update(amt_model *model, const amt_sums *sums, const amt_train_settings *settings,
+                int n_threads) {
+    update_job job = {.mixtures = &model->mixtures, .sums = sums, .settings = settings};
+    if (settings->variance_smoothing > 0)
+        find_prior(&job);
+    amt_parallel_for(n_threads, model->mixtures.occupancies.n, update_senone, &job);
+    update_transitions(model, sums, settings->transition_floor);
+}
+
+void amt_flat_start(amt_model *model, const amt_sums *sums, const amt_train_settings *settings) {
+    const update_job job = {.mixtures = &model->mixtures, .sums = sums, .settings = settings};
+    const bool has_quiet = amt_sums_occupancy(sums, AMT_ROW_QUIET) >= 10 * MIN_OCCUPANCY;
+    for (int senone = 0; senone < model->tying.n_senones; senone++) {
+        const size_t density = amt_mixtures_add(&model->mixtures, 1, 0);
+        const bool is_silence = senone / model->tying.n_states == model->phones.silence;
+        model->mixtures.weights.at[density] = 1;
+        update_gaussian(&job, density, is_silence && has_quiet ? AMT_ROW_QUIET : AMT_ROW_ALL, 0);
+    }
+}

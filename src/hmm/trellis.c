@@ -1,0 +1,180 @@
+/* Forward probabilities are doubles, scaled each frame by a power of two, so no frame needs a
+ * logarithm. The way back needs no emissions either: with `into` the forward probability that
+ * arrives at state j before it emits, an arc from i takes alpha(i) a(i, j) / into of j's posterior.
+ */
+#include "amtrain/hmm/trellis.h"
+
+#include <string.h>
+
+#include "amtrain/base/numeric.h"
+
+/* A wide number is a double's bits with 12 of the fraction given to the exponent, so that a
+ * product with any emission fits and integer comparison orders them. */
+enum { WIDE_FRACTION = 40, WIDE_SHIFT = 52 - WIDE_FRACTION, EXPONENT_BIAS = 1023 };
+#define WIDE_ZERO (INT64_MIN / 2)
+#define WIDE_UNIT (INT64_C(1) << WIDE_FRACTION)
+
+/* Together these hold a thread to about 2 GB. */
+#define MAX_ALPHAS ((size_t)1 << 27)
+#define MAX_SHARES ((size_t)1 << 28)
+
+typedef union {
+    double value;
+    int64_t bits;
+} double_bits;
+
+static int64_t widen(double value) {
+    return (double_bits){.value = value}.bits >> WIDE_SHIFT;
+}
+
+void amt_trellis_free(amt_trellis *trellis) {
+    free(trellis->visits.at);
+    free(trellis->bands.at);
+    free(trellis->alphas.at);
+    free(trellis->current.at);
+    free(trellis->earlier.at);
+    free(trellis->wide.at);
+}
+
+/* One zero per state, and one before the first. */
+static double *clear_states(amt_doubles *values, int n_states) {
+    AMT_RESIZE(*values, (size_t)n_states + 1);
+    memset(values->at, 0, values->n * sizeof *values->at);
+    return values->at + 1;
+}
+
+static inline double arriving(const amt_graph *graph, const double *alpha, ptrdiff_t j) {
+    const amt_arc *arc = graph->arcs.at + graph->states.at[j].first_arc;
+    const amt_arc *end = graph->arcs.at + graph->states.at[j + 1].first_arc;
+    double sum = alpha[j] * arc[0].probability + alpha[j - 1] * arc[1].probability;
+    for (arc += 2; arc < end; arc++)
+        sum += alpha[arc->state] * arc->probability;
+    return sum;
+}
+
+/* Fills wide[first..last] with the frame's forward probabilities, and returns the best. At the
+ * first frame `alpha` already holds what arrives. */
+static int64_t emit(const amt_graph *graph, amt_emissions *emissions, int frame,
+                    const double *alpha, uint32_t first, uint32_t last, int64_t *wide) {
+    int64_t best = WIDE_ZERO;
+    for (uint32_t j = first; j <= last; j++) {
+        const double into = frame ? arriving(graph, alpha, j) : alpha[j];
+        wide[j] = WIDE_ZERO;
+        if (into > 0) {
+            float sum, exponent;
+            amt_emissions_forward(emissions, graph->states.at[j].senone, frame, &sum, &exponent);
+            wide[j] = widen(into * sum) + (int64_t)exponent * WIDE_UNIT;
+            best = AMT_MAX(best, wide[j]);
+        }
+    }
+    return best;
+}
+
+/* Scales the best state to between 1 and 2, prunes, and keeps the band that is left. Returns the
+ * power of two that was taken out. */
+static int64_t settle(amt_trellis *trellis, double *alpha, uint32_t first, uint32_t last,
+                      int64_t best, double beam) {
+    const int64_t *wide = trellis->wide.at, power = (best >> WIDE_FRACTION) - EXPONENT_BIAS;
+    const int64_t scale = power * WIDE_UNIT;
+    const int64_t least =
+        widen((double_bits){.bits = (best - scale) << WIDE_SHIFT}.value * beam) + scale;
+    for (uint32_t j = first; j <= last; j++)
+        alpha[j] =
+            (double_bits){.bits = (wide[j] > least ? wide[j] - scale : 0) << WIDE_SHIFT}.value;
+    while (wide[first] <= least)
+        first++;
+    while (wide[last] <= least)
+        last--;
+    const amt_band band = {first, last - first + 1, trellis->alphas.n};
+    AMT_PUSH(trellis->bands, band);
+    AMT_RESIZE(trellis->alphas, band.offset + band.n);
+    memcpy(trellis->alphas.at + band.offset, alpha + first, band.n * sizeof *alpha);
+    return power;
+}
+
+amt_outcome amt_trellis_forward(amt_trellis *trellis, const amt_graph *graph,
+                                amt_emissions *emissions, double beam) {
+    const int n_frames = emissions->features->n_frames;
+    if (n_frames < graph->min_frames)
+        return AMT_TOO_SHORT;
+    trellis->bands.n = trellis->alphas.n = 0;
+    AMT_RESIZE(trellis->wide, (size_t)graph->n_states);
+    double *alpha = clear_states(&trellis->current, graph->n_states);
+    uint32_t first = 0, last = 0;
+    for (size_t i = 0; i < graph->entries.n; i++) {
+        last = graph->entries.at[i].state;
+        alpha[last] += graph->entries.at[i].probability;
+    }
+
+    int64_t power = 0;
+    for (int frame = 0; frame < n_frames; frame++) {
+        const int64_t best = emit(graph, emissions, frame, alpha, first, last, trellis->wide.at);
+        if (best == WIDE_ZERO)
+            return AMT_NO_PATH;
+        if (trellis->alphas.n > MAX_ALPHAS || emissions->shares.n > MAX_SHARES)
+            return AMT_TOO_LARGE;
+        power += settle(trellis, alpha, first, last, best, beam);
+        const amt_band *band = &trellis->bands.at[frame];
+        first = band->first;
+        last = graph->states.at[first + band->n - 1].reach;
+    }
+    double ending = 0;
+    for (size_t i = 0; i < graph->exits.n; i++)
+        ending += alpha[graph->exits.at[i].state] * graph->exits.at[i].probability;
+    if (!(ending > 0))
+        return AMT_NO_PATH;
+    trellis->log_likelihood = ((double)power + amt_log2(ending)) * AMT_LN2;
+    return AMT_ALIGNED;
+}
+
+/* The posteriors of one frame, which are zero outside first..last. */
+typedef struct {
+    double *posteriors;
+    uint32_t first, last;
+} posterior_band;
+
+/* Shares a posterior among arcs, by the forward probability that each brought from `frame`. */
+static inline void share_back(const amt_trellis *trellis, uint32_t frame, const amt_arc *arcs,
+                              const amt_arc *end, double posterior, posterior_band *before,
+                              double *counts) {
+    const amt_band band = trellis->bands.at[frame];
+    const double *alpha = trellis->alphas.at + band.offset;
+    double into = 0;
+    for (const amt_arc *arc = arcs; arc < end; arc++)
+        if (arc->state - band.first < band.n)
+            into += alpha[arc->state - band.first] * arc->probability;
+    const double scale = posterior / into;
+    for (const amt_arc *arc = arcs; arc < end; arc++) {
+        if (arc->state - band.first < band.n) {
+            const double share = alpha[arc->state - band.first] * arc->probability * scale;
+            before->posteriors[arc->state] += share;
+            counts[arc->transition] += share;
+            before->first = AMT_MIN(before->first, arc->state);
+            before->last = AMT_MAX(before->last, arc->state);
+        }
+    }
+}
+
+void amt_trellis_backward(amt_trellis *trellis, const amt_graph *graph,
+                          const amt_search_settings *search, double *counts) {
+    posterior_band now = {clear_states(&trellis->current, graph->n_states), UINT32_MAX, 0};
+    double *spare = clear_states(&trellis->earlier, graph->n_states);
+    trellis->visits.n = 0;
+    share_back(trellis, (uint32_t)trellis->bands.n - 1, graph->exits.at,
+               graph->exits.at + graph->exits.n, 1, &now, counts);
+    for (uint32_t frame = (uint32_t)trellis->bands.n; frame-- > 0;) {
+        posterior_band before = {spare, UINT32_MAX, 0};
+        for (uint32_t j = now.first; j <= now.last; j++) {
+            const double posterior = now.posteriors[j];
+            now.posteriors[j] = 0;
+            if (posterior > search->min_posterior)
+                AMT_PUSH(trellis->visits, (amt_visit){frame, j, (float)posterior});
+            if (posterior > search->backward_beam && frame > 0)
+                share_back(trellis, frame - 1, graph->arcs.at + graph->states.at[j].first_arc,
+                           graph->arcs.at + graph->states.at[j + 1].first_arc, posterior, &before,
+                           counts);
+        }
+        spare = now.posteriors;
+        now = before;
+    }
+}
