@@ -1,0 +1,41 @@
+/* How a run tells the layers above what it is doing. All calls are on the control thread. */
+#ifndef AMTRAIN_TRAIN_OBSERVER_H
+#define AMTRAIN_TRAIN_OBSERVER_H
+
+#include "amtrain/cluster/cluster.h"
+
+typedef struct {
+    char stage[32];
+    int pass;   /* under way at this size of model, from 1; 0 for work that is no pass */
+    int passes; /* done in all */
+    int senones, densities;
+    uint64_t frames; /* these four are of the last pass */
+    size_t utterances_used, utterances_skipped;
+    double loglik_per_frame; /* natural; 0 before the first pass */
+    amt_job_times times;
+    double fraction;     /* of the whole run, estimated */
+    double seconds_left; /* estimated; negative if unknown */
+} amt_progress;
+
+typedef enum {
+    AMT_EVENT_STAGE,
+    AMT_EVENT_PASS,
+    AMT_EVENT_SKIP,
+    AMT_EVENT_FAULT,
+    AMT_EVENT_NOTE
+} amt_event_kind;
+
+typedef struct {
+    amt_event_kind kind;
+    const char *utterance; /* for AMT_EVENT_SKIP */
+    const char *text;      /* for the last three */
+} amt_event;
+
+typedef struct {
+    void *context;
+    void (*event)(void *context, const amt_event *event, const amt_progress *progress);
+    /* Called often. Any status but AMT_OK ends the run; AMT_STOPPED does so cleanly. */
+    amt_status (*watch)(void *context, const amt_progress *progress, amt_error *error);
+} amt_observer;
+
+#endif

@@ -1,0 +1,135 @@
+#include "options.h"
+
+#include <getopt.h>
+#include <string.h>
+
+#include "amtrain/base/text.h"
+
+#define MISUSE(error, ...) (amt_error_set(error, __VA_ARGS__), AMT_USAGE)
+
+enum { TAKES_PROJECT = 1, TAKES_OUT = 2, TAKES_MODEL = 4, TAKES_SETTINGS = 8, OUT_IS_OPERAND = 16 };
+
+static const struct command {
+    const char *name;
+    unsigned takes;
+    const char *arguments, *summary;
+} commands[] = {
+    [COMMAND_TRAIN] = {"train", TAKES_PROJECT | TAKES_OUT | TAKES_SETTINGS, "PROJECT -o OUT",
+                       "Train OUT/model from audio and transcripts. Run again, it resumes."},
+    [COMMAND_ACCUMULATE] = {"accumulate", TAKES_PROJECT | TAKES_OUT | TAKES_MODEL | TAKES_SETTINGS,
+                            "PROJECT --model DIR -o OUT",
+                            "Run one Baum-Welch pass, and write counts for SphinxTrain's norm."},
+    [COMMAND_STATUS] = {"status", OUT_IS_OPERAND, "OUT",
+                        "Show the run's stage, time left and ranks."},
+    [COMMAND_STOP] = {"stop", OUT_IS_OPERAND, "OUT",
+                      "Stop the run cleanly, so that it can resume."},
+    [COMMAND_DOCTOR] = {"doctor", TAKES_SETTINGS, "",
+                        "Test the ranks, kernels and links that it is launched on."},
+};
+
+void amt_options_put_help(amt_buffer *text) {
+    amt_put_format(text, "amtrain trains HMM-GMM acoustic models for PocketSphinx, alone or under "
+                         "mpirun.\n\nCommands:\n");
+    for (size_t i = 0; i < AMT_COUNT(commands); i++)
+        amt_put_format(text, "  amtrain %s %s\n      %s\n", commands[i].name, commands[i].arguments,
+                       commands[i].summary);
+    amt_put_format(
+        text,
+        "\nPROJECT is a SphinxTrain project's folder, or a YAML file that names the parts.\n\n"
+        "Options:\n"
+        "  -o, --out OUT    the folder for all that the command writes\n"
+        "  --model DIR      a folder with a Sphinx model\n"
+        "  --set KEY=VALUE  override a setting; may be repeated\n"
+        "  --print-out      check the command line and print OUT, for job scripts\n"
+        "  -h, --help       this text; --reference gives the settings as Markdown\n"
+        "  --version\n\n"
+        "Exit status: 0 done, 1 bad input or failure, 2 bad usage, 75 stopped and resumable.\n\n"
+        "Settings, with their defaults:\n");
+    amt_settings_put_help(text);
+}
+
+static amt_status apply_setting(amt_options *options, const char *assignment, amt_error *error) {
+    const char *equals = strchr(assignment, '=');
+    if (!equals)
+        return MISUSE(error, "--set takes KEY=VALUE, not '%.100s'", assignment);
+    const amt_path key = amt_path_format("%.*s", (int)(equals - assignment), assignment);
+    if (amt_settings_set(&options->settings, key.text, equals + 1, AMT_FROM_COMMAND, "", error) !=
+        AMT_OK)
+        return AMT_FAIL_AT(error, "--set %.100s", assignment);
+    return AMT_OK;
+}
+
+static amt_status find_command(amt_options *options, const char *name, amt_error *error) {
+    size_t nearest = 0;
+    for (size_t i = 1; i < AMT_COUNT(commands); i++)
+        if (amt_text_distance(name, commands[i].name) <
+            amt_text_distance(name, commands[nearest].name))
+            nearest = i;
+    options->command = (amt_command)nearest;
+    options->name = commands[nearest].name;
+    if (strcmp(name, options->name) != 0)
+        return MISUSE(
+            error,
+            "there is no command '%.100s'; did you mean '%s'? `amtrain --help` lists them all",
+            name, options->name);
+    return AMT_OK;
+}
+
+static amt_status take_operands(amt_options *options, unsigned given, int n, char **operands,
+                                amt_error *error) {
+    if (n == 0)
+        return MISUSE(
+            error, "no command is given; try `amtrain train PROJECT -o OUT`, or `amtrain --help`");
+    AMT_TRY(find_command(options, operands[0], error));
+    const struct command *command = &commands[options->command];
+    const unsigned operand = command->takes & (TAKES_PROJECT | OUT_IS_OPERAND);
+    if (n > 1 && *operands[1]) {
+        *(operand == OUT_IS_OPERAND ? &options->out : &options->project) = operands[1];
+        given |= operand ? operand : TAKES_PROJECT;
+    }
+    if (n > 2 || (given | (command->takes & TAKES_SETTINGS)) != command->takes)
+        return MISUSE(error, "usage: amtrain %s %s%s", command->name, command->arguments,
+                      command->takes & TAKES_SETTINGS ? " [--set KEY=VALUE]..." : "");
+    return AMT_OK;
+}
+
+amt_status amt_options_parse(amt_options *options, int argc, char **argv, amt_error *error) {
+    static const struct option known[] = {{"out", required_argument, NULL, 'o'},
+                                          {"model", required_argument, NULL, 'm'},
+                                          {"set", required_argument, NULL, 's'},
+                                          {"print-out", no_argument, NULL, 'p'},
+                                          {"help", no_argument, NULL, COMMAND_HELP},
+                                          {"version", no_argument, NULL, COMMAND_VERSION},
+                                          {"reference", no_argument, NULL, COMMAND_REFERENCE},
+                                          {0}};
+    memset(options, 0, sizeof *options);
+    amt_settings_init(&options->settings);
+    unsigned given = 0;
+    for (int option; (option = getopt_long(argc, argv, ":o:h", known, NULL)) != -1;) {
+        switch (option) {
+        case 'o':
+            options->out = optarg;
+            given |= *optarg ? TAKES_OUT : 0;
+            break;
+        case 'm':
+            options->model = optarg;
+            given |= TAKES_MODEL;
+            break;
+        case 's':
+            AMT_TRY(apply_setting(options, optarg, error));
+            given |= TAKES_SETTINGS;
+            break;
+        case 'p':
+            options->print_out = true;
+            break;
+        case ':':
+        case '?':
+            return MISUSE(error, "the option '%.100s' %s; see `amtrain --help`", argv[optind - 1],
+                          option == ':' ? "needs a value" : "is unknown");
+        default:
+            options->command = option == 'h' ? COMMAND_HELP : (amt_command)option;
+            return AMT_OK;
+        }
+    }
+    return take_operands(options, given, argc - optind, argv + optind, error);
+}

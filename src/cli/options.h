@@ -1,0 +1,32 @@
+/* The command line. */
+#ifndef AMTRAIN_CLI_OPTIONS_H
+#define AMTRAIN_CLI_OPTIONS_H
+
+#include "amtrain/base/settings.h"
+
+typedef enum {
+    COMMAND_TRAIN,
+    COMMAND_ACCUMULATE,
+    COMMAND_STATUS,
+    COMMAND_STOP,
+    COMMAND_DOCTOR,
+    COMMAND_HELP,
+    COMMAND_VERSION,
+    COMMAND_REFERENCE
+} amt_command;
+
+/* Its strings point into the arguments. */
+typedef struct {
+    amt_command command;
+    const char *name;
+    const char *project, *out, *model;
+    bool print_out;
+    amt_settings settings; /* the defaults, and what --set gave */
+} amt_options;
+
+/* AMT_USAGE for a command line of the wrong shape; AMT_FAILED for a bad setting. */
+amt_status amt_options_parse(amt_options *options, int argc, char **argv, amt_error *error);
+
+void amt_options_put_help(amt_buffer *text);
+
+#endif

@@ -1,0 +1,106 @@
+/* The commands that claim OUT, keep its journal and can be stopped. */
+#include <signal.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "amtrain/base/log.h"
+#include "amtrain/base/threads.h"
+#include "amtrain/corpus/corpus.h"
+#include "amtrain/report/journal.h"
+#include "amtrain/report/out.h"
+#include "amtrain/train/train.h"
+#include "commands.h"
+#include "display.h"
+
+#define STOP_FILE_SECONDS 0.05
+
+static atomic_int stop_signal;
+
+static void on_signal(int number) {
+    stop_signal = number;
+}
+
+void amt_command_catch_signals(void) {
+    const struct sigaction always = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    const struct sigaction once = {.sa_handler = on_signal,
+                                   .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
+    sigaction(SIGUSR1, &always, NULL);
+    sigaction(SIGUSR2, &always, NULL);
+    /* A launcher follows these with SIGKILL too soon for a checkpoint. */
+    if (!amt_cluster_launched()) {
+        sigaction(SIGINT, &once, NULL);
+        sigaction(SIGTERM, &once, NULL);
+    }
+    signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is an error like a full disk */
+}
+
+typedef struct {
+    const amt_options *options;
+    amt_journal journal;
+    amt_display display;
+    double looked_at;
+} watcher;
+
+static void on_event(void *context, const amt_event *event, const amt_progress *progress) {
+    watcher *self = context;
+    amt_journal_add(&self->journal, event, progress);
+    amt_display_event(&self->display, event, progress);
+}
+
+static const char *reason_to_stop(watcher *self) {
+    const double now = amt_now(), budget = self->options->settings.run.max_seconds;
+    if (stop_signal)
+        return "a signal";
+    if (budget > 0 && now - self->journal.began > budget)
+        return "run.max_seconds";
+    if (now - self->looked_at < STOP_FILE_SECONDS)
+        return NULL;
+    self->looked_at = now;
+    return amt_out_take_stop(self->options->out) ? "`amtrain stop`" : NULL;
+}
+
+static amt_status on_watch(void *context, const amt_progress *progress, amt_error *error) {
+    watcher *self = context;
+    const char *reason = reason_to_stop(self);
+    if (reason) {
+        amt_error_set(error, "stopped by %s; run the same command to go on", reason);
+        return AMT_STOPPED;
+    }
+    amt_display_refresh(&self->display, progress);
+    return amt_journal_refresh(&self->journal, progress, error);
+}
+
+static void announce(const watcher *self, const amt_progress *progress) {
+    const bool trained = self->options->command == COMMAND_TRAIN;
+    amt_log("%s %s in %.2f s: %d senones of %d densities, log-likelihood %.5f per frame, %zu "
+            "utterances used, %zu skipped%s",
+            trained ? "wrote" : "wrote the counts in",
+            trained ? amt_path_join(self->options->out, "model").text : self->options->out,
+            amt_now() - self->journal.began, progress->senones, progress->densities,
+            progress->loglik_per_frame, progress->utterances_used, progress->utterances_skipped,
+            progress->utterances_skipped ? " (see skipped.tsv)" : "");
+}
+
+static amt_status run_journalled(amt_cluster *cluster, amt_options *options, amt_error *error) {
+    watcher self = {.options = options, .display = amt_display_start()};
+    AMT_TRY(amt_journal_open(&self.journal, options->out, options->name, cluster, error));
+    amt_progress progress = {.stage = "reading", .seconds_left = -1};
+    const amt_run run = {
+        cluster, &options->settings, options->out, {&self, on_event, on_watch}, &progress};
+    amt_status status = amt_project_read(options->project, &options->settings, error);
+    if (status == AMT_OK)
+        status = options->command == COMMAND_TRAIN ? amt_train(&run, error)
+                                                   : amt_accumulate(&run, options->model, error);
+    amt_display_end();
+    AMT_TRY(amt_journal_close(&self.journal, &progress, status, error));
+    announce(&self, &progress);
+    return AMT_OK;
+}
+
+amt_status amt_command_run(amt_cluster *cluster, amt_options *options, amt_error *error) {
+    int lock = -1;
+    AMT_TRY(amt_out_claim(options->out, options->command == COMMAND_TRAIN, &lock, error));
+    const amt_status status = run_journalled(cluster, options, error);
+    close(lock);
+    return status;
+}

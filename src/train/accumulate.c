@@ -1,0 +1,58 @@
+/* One pass with a given model, as SphinxTrain's bw. */
+#include "amtrain/estimate/update.h"
+#include "amtrain/frontend/params.h"
+#include "amtrain/model/sphinx.h"
+#include "dataset.h"
+#include "pass.h"
+
+typedef struct {
+    amt_session session;
+    amt_model model;
+    amt_sums sums;
+    amt_failures failures;
+} accumulation;
+
+/* The model's front end wins over the settings. SphinxTrain's interim models come without one. */
+static amt_status read_model(accumulation *self, const char *folder, amt_error *error) {
+    amt_settings *settings = &self->session.settings;
+    const amt_path params = amt_path_join(folder, "feat.params");
+    if (amt_exists(params.text))
+        AMT_TRY(amt_params_read(params.text, &settings->frontend, error));
+    AMT_TRY(amt_frontend_resolve(&settings->frontend, error));
+    AMT_TRY(amt_model_read(&self->model, folder, &settings->train, error));
+    if (self->model.mixtures.n_dims != amt_features_dims(&settings->frontend))
+        return AMT_FAIL(error,
+                        "%s has %d dimensions, but its front end makes %d; give it the feat.params "
+                        "that it was trained with",
+                        folder, self->model.mixtures.n_dims,
+                        amt_features_dims(&settings->frontend));
+    return AMT_OK;
+}
+
+static amt_status accumulate(accumulation *self, const amt_run *run, const char *model_folder,
+                             amt_error *error) {
+    amt_session *session = &self->session;
+    AMT_TRY(amt_session_start(session, run, error));
+    AMT_TRY(read_model(self, model_folder, error));
+    AMT_TRY(
+        amt_corpus_read(&session->corpus, &session->settings.corpus, &self->model.phones, error));
+    AMT_TRY(amt_dataset_load(session, false, error));
+    amt_session_stage(session, "accumulate");
+    session->progress->pass = 1;
+    session->work_now = 1;
+    AMT_TRY(amt_pass_run(session, &session->settings, &self->model, NULL, &self->sums,
+                         &self->failures, error));
+    AMT_TRY(amt_session_list_skipped(session, &self->failures, error));
+    return amt_counts_write(&self->model, &self->sums, run->out, error);
+}
+
+amt_status amt_accumulate(const amt_run *run, const char *model_folder, amt_error *error) {
+    accumulation *self = amt_alloc(1, sizeof *self);
+    const amt_status status = accumulate(self, run, model_folder, error);
+    amt_session_free(&self->session);
+    amt_model_free(&self->model);
+    free(self->sums.values);
+    free(self->failures.at);
+    free(self);
+    return status;
+}

@@ -1,0 +1,43 @@
+/* The workers' side of every job, and the bytes that it exchanges with rank 0's side. */
+#ifndef AMTRAIN_TRAIN_JOBS_H
+#define AMTRAIN_TRAIN_JOBS_H
+
+#include "amtrain/cluster/cluster.h"
+#include "amtrain/estimate/sums.h"
+
+/* Shared: amt_cepstra_terms. Item: a file's bytes. Result: a u64 that is 1 for success; then a u64
+ * digest and a cache record's body, or else the reason as a string. */
+extern const amt_job_type amt_cepstra_job;
+
+typedef struct {
+    amt_frontend_settings frontend;
+    bool from_mfc, wants_digest;
+} amt_cepstra_terms;
+
+/* The next two take utterances: a u64 number of frames, the normalised cepstra, and the script.
+ * Their shared bytes start with amt_pass_terms, and their result is an amt_pass_result. */
+typedef struct {
+    amt_frontend_settings frontend;
+    amt_search_settings search;
+    amt_layout layout;
+    double quiet_share;
+    bool by_context; /* see amt_pass_job */
+} amt_pass_terms;
+
+typedef struct {
+    double log_likelihood;
+    uint64_t outcome;
+} amt_pass_result;
+
+/* Sums all frames in AMT_ROW_ALL, and the quietest in AMT_ROW_QUIET. */
+extern const amt_job_type amt_moments_job;
+
+/* Baum-Welch. After the terms come the phones, a tying, the transitions, an array and a scorer.
+ * With `by_context` the tying is an untied one, the sums have a row for each of its senones, and
+ * the array gives the scorer's senone for each; otherwise the array is empty. */
+extern const amt_job_type amt_pass_job;
+
+/* Shared: amt_tree_rules. Item: a tree's seed. Result: its array of splits. */
+extern const amt_job_type amt_tree_job;
+
+#endif

@@ -1,0 +1,9 @@
+#ifndef AMTRAIN_TRAIN_PUBLISH_H
+#define AMTRAIN_TRAIN_PUBLISH_H
+
+#include "session.h"
+
+/* Replaces OUT/model as a whole. Files that users have added to it are carried over. */
+amt_status amt_publish(const amt_session *session, const amt_model *model, amt_error *error);
+
+#endif

@@ -1,0 +1,173 @@
+#include "session.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "amtrain/base/text.h"
+#include "amtrain/hmm/trellis.h"
+
+static void emit(const amt_session *session, amt_event event) {
+    session->run->observer.event(session->run->observer.context, &event, session->progress);
+}
+
+void amt_session_tell(amt_session *session, amt_event_kind kind, const char *format, ...) {
+    amt_error text;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text.message, sizeof text.message, format, arguments);
+    va_end(arguments);
+    emit(session, (amt_event){.kind = kind, .text = text.message});
+}
+
+void amt_session_stage(amt_session *session, const char *name) {
+    snprintf(session->progress->stage, sizeof session->progress->stage, "%s", name);
+    session->progress->pass = 0;
+    emit(session, (amt_event){.kind = AMT_EVENT_STAGE});
+}
+
+void amt_session_show_model(amt_session *session, const amt_model *model) {
+    session->progress->senones =
+        model->tying.n_senones - model->tying.n_phones * model->tying.n_states;
+    session->progress->densities = amt_mixtures_width(&model->mixtures);
+}
+
+static void note_fault(void *session, const char *text) {
+    emit(session, (amt_event){.kind = AMT_EVENT_FAULT, .text = text});
+}
+
+/* One line for each run of ranks that are alike. */
+static void describe_ranks(amt_session *session) {
+    amt_cluster *cluster = session->run->cluster;
+    for (int first = 0, end = 1; first < amt_cluster_size(cluster); first = end++) {
+        const amt_rank rank = amt_cluster_rank(cluster, first);
+        for (; end < amt_cluster_size(cluster); end++) {
+            const amt_rank next = amt_cluster_rank(cluster, end);
+            if (next.alive != rank.alive || next.threads != rank.threads ||
+                next.cores != rank.cores || strcmp(next.kernel, rank.kernel) != 0)
+                break;
+        }
+        const amt_path who = end == first + 1
+                                 ? amt_path_format("rank %d on %s", first, rank.machine.host)
+                                 : amt_path_format("ranks %d to %d, each", first, end - 1);
+        if (rank.alive)
+            amt_session_tell(session, AMT_EVENT_NOTE, "%s: %d thread%s on %d core%s, %s kernel",
+                             who.text, rank.threads, rank.threads == 1 ? "" : "s", rank.cores,
+                             rank.cores == 1 ? "" : "s", rank.kernel);
+    }
+}
+
+amt_status amt_session_start(amt_session *session, const amt_run *run, amt_error *error) {
+    memset(session, 0, sizeof *session);
+    session->run = run;
+    session->progress = run->progress;
+    session->settings = *run->settings;
+    session->cache.descriptor = -1;
+    AMT_TRY(amt_cluster_enlist(run->cluster, &run->settings->run,
+                               &(amt_enlistment){note_fault, session, false}, error));
+    session->n_threads = amt_cluster_rank(run->cluster, 0).threads;
+    describe_ranks(session);
+    return AMT_OK;
+}
+
+void amt_session_free(amt_session *session) {
+    amt_corpus_free(&session->corpus);
+    amt_cache_close(&session->cache);
+    free(session->cepstra);
+    free(session->frames);
+    free(session->named);
+}
+
+amt_status amt_session_watch(amt_session *session, double fraction_of_job, amt_error *error) {
+    amt_progress *progress = session->progress;
+    const double left = session->work_now * (1 - fraction_of_job) + session->work_after;
+    const double total = session->work_done + session->work_now + session->work_after;
+    progress->fraction = AMT_MAX(progress->fraction, total > 0 ? 1 - left / total : 0);
+    progress->seconds_left = session->seconds_per_unit > 0 ? left * session->seconds_per_unit : -1;
+    return session->run->observer.watch(session->run->observer.context, progress, error);
+}
+
+const char *amt_job_utterance_name(void *context, size_t utterance) {
+    return amt_names_get(&(*(amt_session **)context)->corpus.ids, utterance);
+}
+
+amt_status amt_job_watch(void *context, double fraction, amt_error *error) {
+    return amt_session_watch(*(amt_session **)context, fraction, error);
+}
+
+static const char *explain(uint32_t outcome) {
+    if (outcome == AMT_TOO_SHORT)
+        return "the recording is too short for its transcript; check that they belong together";
+    if (outcome == AMT_TOO_LARGE)
+        return "the recording is too long to align in memory; cut it into sentences";
+    return "the recording cannot be aligned with its transcript; check the transcript, or widen "
+           "search.retry_beam";
+}
+
+/* Steps through the skipped utterances in order; `failures` must be sorted. */
+typedef struct {
+    size_t next, n_failures_seen;
+    amt_event event;
+} skip_cursor;
+
+static bool next_skipped(const amt_session *session, const amt_failures *failures,
+                         skip_cursor *cursor) {
+    const amt_corpus *corpus = &session->corpus;
+    while (cursor->next < corpus->utterances.n) {
+        const size_t utterance = cursor->next++;
+        const int32_t problem = corpus->utterances.at[utterance].problem;
+        const bool failed = cursor->n_failures_seen < failures->n &&
+                            failures->at[cursor->n_failures_seen].utterance == utterance;
+        if (failed || problem >= 0) {
+            cursor->event =
+                (amt_event){AMT_EVENT_SKIP, amt_names_get(&corpus->ids, utterance),
+                            failed ? explain(failures->at[cursor->n_failures_seen++].outcome)
+                                   : amt_names_get(&corpus->problems, (size_t)problem)};
+            return true;
+        }
+    }
+    return false;
+}
+
+amt_status amt_session_list_skipped(const amt_session *session, const amt_failures *failures,
+                                    amt_error *error) {
+    amt_buffer text = {0};
+    for (skip_cursor cursor = {0}; next_skipped(session, failures, &cursor);) {
+        amt_put_visible(&text, cursor.event.utterance);
+        amt_put(&text, "\t", 1);
+        amt_put_visible(&text, cursor.event.text);
+        amt_put(&text, "\n", 1);
+    }
+    const amt_status status = amt_file_replace(amt_path_join(session->run->out, "skipped.tsv").text,
+                                               &text, AMT_VOLATILE, error);
+    amt_buffer_free(&text);
+    return status;
+}
+
+amt_status amt_session_count_skipped(amt_session *session, const amt_failures *failures,
+                                     amt_error *error) {
+    const size_t n = session->corpus.utterances.n;
+    if (!session->named)
+        session->named = amt_alloc(n, sizeof *session->named);
+    size_t n_skipped = 0;
+    amt_event first = {0};
+    for (skip_cursor cursor = {0}; next_skipped(session, failures, &cursor);) {
+        first = n_skipped++ ? first : cursor.event;
+        if (!session->named[cursor.next - 1])
+            emit(session, cursor.event);
+        session->named[cursor.next - 1] = true;
+    }
+    session->progress->utterances_skipped = n_skipped;
+    session->progress->utterances_used = n - n_skipped;
+    if (n_skipped < n && (double)n_skipped <= session->settings.train.max_skipped * (double)n)
+        return AMT_OK;
+    AMT_TRY(amt_session_list_skipped(session, failures, error));
+    return AMT_FAIL(
+        error, "%zu of %zu utterances cannot be used%s. The first is %s: %s. All are listed in %s",
+        n_skipped, n,
+        n_skipped < n ? amt_path_format(", more than the share of %g that train.max_skipped allows",
+                                        session->settings.train.max_skipped)
+                            .text
+                      : "",
+        first.utterance, first.text, amt_path_join(session->run->out, "skipped.tsv").text);
+}

@@ -1,0 +1,63 @@
+/* What the jobs of one run share on rank 0. */
+#ifndef AMTRAIN_TRAIN_SESSION_H
+#define AMTRAIN_TRAIN_SESSION_H
+
+#include "amtrain/corpus/corpus.h"
+#include "amtrain/estimate/sums.h"
+#include "amtrain/model/model.h"
+#include "amtrain/train/train.h"
+#include "cache.h"
+
+/* An utterance that a pass could not align. Plain data. */
+typedef struct {
+    uint32_t utterance, outcome;
+} amt_failure;
+
+typedef AMT_ARRAY(amt_failure) amt_failures;
+
+typedef struct {
+    const amt_run *run;
+    amt_progress *progress;
+    amt_settings settings; /* with the front end resolved */
+    amt_corpus corpus;
+    int n_threads; /* for rank 0's own work between jobs */
+
+    /* Set by amt_dataset_load. */
+    amt_cache cache;
+    amt_cached *cepstra; /* [utterance] */
+    uint32_t *frames;    /* [utterance]; 0 if it is rejected */
+    uint64_t n_frames;
+    float mean_cepstrum[AMT_MAX_CEPSTRA], bounds[AMT_MAX_DIMS];
+
+    bool *named; /* [utterance]: its skipping has been reported */
+
+    /* For the time left, in units of one pass with single densities. */
+    double work_done, work_now, work_after, seconds_per_unit;
+} amt_session;
+
+/* Enlists the cluster. Free the session either way. */
+amt_status amt_session_start(amt_session *session, const amt_run *run, amt_error *error);
+void amt_session_free(amt_session *session);
+
+void amt_session_stage(amt_session *session, const char *name);
+void amt_session_show_model(amt_session *session, const amt_model *model);
+void amt_session_tell(amt_session *session, amt_event_kind kind, const char *format, ...)
+    AMT_PRINTF(3);
+
+/* Updates the estimates and lets the observer stop the run. */
+amt_status amt_session_watch(amt_session *session, double fraction_of_job, amt_error *error);
+
+/* Counts the utterances that are rejected or among `failures`, names the new ones, and fails if
+ * they are more than train.max_skipped allows. */
+amt_status amt_session_count_skipped(amt_session *session, const amt_failures *failures,
+                                     amt_error *error);
+
+/* Writes OUT/skipped.tsv. */
+amt_status amt_session_list_skipped(const amt_session *session, const amt_failures *failures,
+                                    amt_error *error);
+
+/* Callbacks for a job over the utterances, whose context starts with a pointer to the session. */
+const char *amt_job_utterance_name(void *context, size_t utterance);
+amt_status amt_job_watch(void *context, double fraction, amt_error *error);
+
+#endif
