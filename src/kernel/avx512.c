@@ -35,16 +35,22 @@ static void vec_transpose(const float *from, size_t from_stride, float *to, size
     const __m512i low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
     const __m512i high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
     vec rows[5][AMT_LANES];
-    UNROLLED for (size_t i = 0; i < AMT_LANES; i++) rows[0][i] = vec_load(from + i * from_stride);
-    UNROLLED for (int round = 0; round < 4; round++) {
-        UNROLLED for (size_t i = 0; i < 8; i++) {
+    UNROLLED
+    for (size_t i = 0; i < AMT_LANES; i++)
+        rows[0][i] = vec_load(from + i * from_stride);
+    UNROLLED
+    for (int round = 0; round < 4; round++) {
+        UNROLLED
+        for (size_t i = 0; i < 8; i++) {
             rows[round + 1][2 * i] =
                 _mm512_permutex2var_ps(rows[round][i], low, rows[round][i + 8]);
             rows[round + 1][2 * i + 1] =
                 _mm512_permutex2var_ps(rows[round][i], high, rows[round][i + 8]);
         }
     }
-    UNROLLED for (size_t i = 0; i < AMT_LANES; i++) vec_store(to + i * to_stride, rows[4][i]);
+    UNROLLED
+    for (size_t i = 0; i < AMT_LANES; i++)
+        vec_store(to + i * to_stride, rows[4][i]);
 }
 
 #include "body.h"

@@ -16,16 +16,19 @@ INLINE vec score_tile(const float *group, const int size, const int first, const
                       frame_lanes frames, float *logs, vec best) {
     const int n_chains = size == 1 ? 4 : size == 2 ? 2 : 1;
     vec total[AMT_DENSITY_GROUP];
-    UNROLLED for (int i = 0; i < n * n_chains; i++) total[i] =
-        vec_splat(i < n ? group[first + i] : 0);
+    UNROLLED
+    for (int i = 0; i < n * n_chains; i++)
+        total[i] = vec_splat(i < n ? group[first + i] : 0);
 
     const float *pairs = group + size + 2 * first, *column = frames.columns;
     for (int dim = 0; dim < frames.n_dims; dim += n_chains) {
-        UNROLLED for (int chain = 0; chain < n_chains; chain++) {
+        UNROLLED
+        for (int chain = 0; chain < n_chains; chain++) {
             if (chain && dim + chain >= frames.n_dims)
                 break;
             const vec x = vec_load(column);
-            UNROLLED for (int k = 0; k < n; k++) {
+            UNROLLED
+            for (int k = 0; k < n; k++) {
                 const vec z = vec_fma(x, vec_splat(pairs[2 * k]), vec_splat(pairs[2 * k + 1]));
                 total[chain * n + k] = vec_fnma(z, z, total[chain * n + k]);
             }
@@ -33,9 +36,11 @@ INLINE vec score_tile(const float *group, const int size, const int first, const
             column += frames.stride;
         }
     }
-    UNROLLED for (int k = 0; k < n; k++) {
-        UNROLLED for (int chain = 1; chain < n_chains; chain++) total[k] =
-            vec_add(total[k], total[chain * n + k]);
+    UNROLLED
+    for (int k = 0; k < n; k++) {
+        UNROLLED
+        for (int chain = 1; chain < n_chains; chain++)
+            total[k] = vec_add(total[k], total[chain * n + k]);
         vec_store(logs + (first + k) * AMT_LANES, total[k]);
         best = vec_max(total[k], best);
     }
@@ -44,8 +49,10 @@ INLINE vec score_tile(const float *group, const int size, const int first, const
 
 INLINE vec score_group(const float *group, const int size, frame_lanes frames, float *logs,
                        vec best) {
-    UNROLLED for (int first = 0; first < size; first += DENSITY_TILE) best =
-        score_tile(group, size, first, AMT_MIN(size - first, DENSITY_TILE), frames, logs, best);
+    UNROLLED
+    for (int first = 0; first < size; first += DENSITY_TILE)
+        best =
+            score_tile(group, size, first, AMT_MIN(size - first, DENSITY_TILE), frames, logs, best);
     return best;
 }
 
@@ -56,9 +63,10 @@ static void score(const float *mixture, int n_densities, int n_dims, const float
     for (int first = 0; first < n_densities; first += AMT_DENSITY_GROUP) {
         const float *group = mixture + amt_packed_size(first, n_dims);
         /* Each size gets its own copy of the loop, with its totals in registers. */
-        UNROLLED for (int size = AMT_DENSITY_GROUP; size >= 1;
-                      size--) if (size == AMT_MIN(n_densities - first, AMT_DENSITY_GROUP)) best =
-            score_group(group, size, frames, shares + first * AMT_LANES, best);
+        UNROLLED
+        for (int size = AMT_DENSITY_GROUP; size >= 1; size--)
+            if (size == AMT_MIN(n_densities - first, AMT_DENSITY_GROUP))
+                best = score_group(group, size, frames, shares + first * AMT_LANES, best);
     }
     const vec exponent = vec_round(best);
     vec sum = vec_splat(0);
@@ -74,14 +82,20 @@ static void score(const float *mixture, int n_densities, int n_dims, const float
 INLINE void accumulate_tile(const float *posteriors, unsigned lanes, const float *rows,
                             size_t row_size, const int n, int64_t *sums) {
     vec total[ROW_TILE];
-    UNROLLED for (int i = 0; i < n; i++) total[i] = vec_splat(0);
+    UNROLLED
+    for (int i = 0; i < n; i++)
+        total[i] = vec_splat(0);
     for (; lanes; lanes &= lanes - 1) {
         const int lane = __builtin_ctz(lanes);
         const vec posterior = vec_splat(posteriors[lane]);
-        UNROLLED for (int i = 0; i < n; i++) total[i] =
-            vec_fma(posterior, vec_load(rows + (size_t)lane * row_size + i * AMT_LANES), total[i]);
+        UNROLLED
+        for (int i = 0; i < n; i++)
+            total[i] = vec_fma(posterior, vec_load(rows + (size_t)lane * row_size + i * AMT_LANES),
+                               total[i]);
     }
-    UNROLLED for (int i = 0; i < n; i++) vec_add_rounded(total[i], sums + i * AMT_LANES);
+    UNROLLED
+    for (int i = 0; i < n; i++)
+        vec_add_rounded(total[i], sums + i * AMT_LANES);
 }
 
 static void accumulate(const float *weights, const float *shares, int n_densities, float least,

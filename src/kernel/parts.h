@@ -9,11 +9,14 @@ typedef struct {
     part parts[N_PARTS];
 } vec;
 
-#define EACH_PART UNROLLED for (size_t i = 0; i < N_PARTS; i++)
+#define EACH_PART(i)                                                                               \
+    UNROLLED                                                                                       \
+    for (size_t i = 0; (i) < N_PARTS; (i)++)
 #define LIFT(name, parameters, ...)                                                                \
     INLINE vec vec_##name parameters {                                                             \
         vec result;                                                                                \
-        EACH_PART result.parts[i] = part_##name(__VA_ARGS__);                                      \
+        EACH_PART (i)                                                                              \
+            result.parts[i] = part_##name(__VA_ARGS__);                                            \
         return result;                                                                             \
     }
 #define LIFT1(name) LIFT(name, (vec a), a.parts[i])
@@ -35,17 +38,20 @@ LIFT3(fma)
 LIFT3(fnma)
 
 INLINE void vec_store(float *to, vec v) {
-    EACH_PART part_store(to + i * PART_LANES, v.parts[i]);
+    EACH_PART (i)
+        part_store(to + i * PART_LANES, v.parts[i]);
 }
 
 INLINE unsigned vec_above(vec a, vec b) {
     unsigned lanes = 0;
-    EACH_PART lanes |= part_above(a.parts[i], b.parts[i]) << i * PART_LANES;
+    EACH_PART (i)
+        lanes |= part_above(a.parts[i], b.parts[i]) << i * PART_LANES;
     return lanes;
 }
 
 INLINE void vec_add_rounded(vec v, int64_t *sums) {
-    EACH_PART part_add_rounded(v.parts[i], sums + i * PART_LANES);
+    EACH_PART (i)
+        part_add_rounded(v.parts[i], sums + i * PART_LANES);
 }
 
 typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
@@ -55,16 +61,19 @@ static void vec_transpose(const float *from, size_t from_stride, float *to, size
     for (size_t row = 0; row < AMT_LANES; row += 4) {
         for (size_t column = 0; column < AMT_LANES; column += 4) {
             quad q[3][4];
-            UNROLLED for (size_t i = 0; i < 4; i++) q[0][i] =
-                *(const quad *)(from + (row + i) * from_stride + column);
-            UNROLLED for (size_t step = 0; step < 4; step++) {
+            UNROLLED
+            for (size_t i = 0; i < 4; i++)
+                q[0][i] = *(const quad *)(from + (row + i) * from_stride + column);
+            UNROLLED
+            for (size_t step = 0; step < 4; step++) {
                 const size_t round = step / 2, i = step % 2;
                 const quad a = q[round][i], b = q[round][i + 2];
                 q[round + 1][2 * i] = (quad){a[0], b[0], a[1], b[1]};
                 q[round + 1][2 * i + 1] = (quad){a[2], b[2], a[3], b[3]};
             }
-            UNROLLED for (size_t i = 0; i < 4; i++) *
-                (quad *)(to + (column + i) * to_stride + row) = q[2][i];
+            UNROLLED
+            for (size_t i = 0; i < 4; i++)
+                *(quad *)(to + (column + i) * to_stride + row) = q[2][i];
         }
     }
 }
