@@ -14,9 +14,8 @@ enum { WIDE_FRACTION = 40, WIDE_SHIFT = 52 - WIDE_FRACTION, EXPONENT_BIAS = 1023
 #define WIDE_ZERO (INT64_MIN / 2)
 #define WIDE_UNIT (INT64_C(1) << WIDE_FRACTION)
 
-/* Together these hold a thread to about 2 GB. */
+/* A gigabyte per thread. */
 #define MAX_ALPHAS ((size_t)1 << 27)
-#define MAX_SHARES ((size_t)1 << 28)
 
 typedef union {
     double value;
@@ -61,9 +60,11 @@ static int64_t emit(const amt_graph *graph, amt_emissions *emissions, int frame,
         const double into = frame ? arriving(graph, alpha, j) : alpha[j];
         wide[j] = WIDE_ZERO;
         if (into > 0) {
-            float sum, exponent;
-            amt_emissions_forward(emissions, graph->states.at[j].senone, frame, &sum, &exponent);
-            wide[j] = widen(into * sum) + (int64_t)exponent * WIDE_UNIT;
+            const amt_window *window = amt_emissions_at(emissions, graph->states.at[j].senone,
+                                                        graph->states.at[j + 1].senone, frame);
+            const int64_t lane = emissions->origin + frame - window->start;
+            wide[j] = widen(into * window->scores.sum[lane]) +
+                      (int64_t)window->scores.exponent[lane] * WIDE_UNIT;
             best = AMT_MAX(best, wide[j]);
         }
     }
@@ -111,7 +112,7 @@ amt_outcome amt_trellis_forward(amt_trellis *trellis, const amt_graph *graph,
         const int64_t best = emit(graph, emissions, frame, alpha, first, last, trellis->wide.at);
         if (best == WIDE_ZERO)
             return AMT_NO_PATH;
-        if (trellis->alphas.n > MAX_ALPHAS || emissions->shares.n > MAX_SHARES)
+        if (trellis->alphas.n > MAX_ALPHAS)
             return AMT_TOO_LARGE;
         power += settle(trellis, alpha, first, last, best, beam);
         const amt_band *band = &trellis->bands.at[frame];

@@ -31,13 +31,13 @@ INLINE void vec_add_rounded(vec v, int64_t *sums) {
 }
 
 /* Four perfect shuffles of the 256 values move the row bits of their index into the column's. */
-static void vec_transpose(const float *from, size_t from_stride, float *to, size_t to_stride) {
+static void vec_transpose(const float *from, const uint32_t *offsets, float *to, size_t to_stride) {
     const __m512i low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
     const __m512i high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
     vec rows[5][AMT_LANES];
     UNROLLED
     for (size_t i = 0; i < AMT_LANES; i++)
-        rows[0][i] = vec_load(from + i * from_stride);
+        rows[0][i] = vec_load(from + offsets[i]);
     UNROLLED
     for (int round = 0; round < 4; round++) {
         UNROLLED

@@ -27,8 +27,11 @@ INLINE complex_vec complex_turn(complex_vec z, const float *twiddles, int index)
 /* Even samples become real parts and odd ones imaginary, in bit-reversed order. */
 static void load_windows(const amt_filterbank *bank, const float *samples, float *lanes,
                          float *points) {
+    uint32_t starts[AMT_LANES];
+    for (int lane = 0; lane < AMT_LANES; lane++)
+        starts[lane] = (uint32_t)(lane * bank->shift);
     for (int i = 0; i < bank->window_size; i += AMT_LANES)
-        vec_transpose(samples + i, (size_t)bank->shift, lanes + i * AMT_LANES, AMT_LANES);
+        vec_transpose(samples + i, starts, lanes + i * AMT_LANES, AMT_LANES);
     vec mean = vec_splat(0);
     if (bank->remove_dc) {
         for (int i = 0; i < bank->window_size; i++)

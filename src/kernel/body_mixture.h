@@ -8,7 +8,18 @@ typedef struct {
     const float *columns;
     size_t stride;
     int n_dims;
+    const float *mixture;
+    amt_lookahead ahead;
 } frame_lanes;
+
+INLINE void look_ahead(const frame_lanes *frames, const float *at) {
+    const ptrdiff_t place = at - frames->mixture;
+    __builtin_prefetch(frames->ahead.mixture + place, 0, 2);
+    if (frames->ahead.sums) {
+        __builtin_prefetch(frames->ahead.sums + place, 0, 2);
+        __builtin_prefetch(frames->ahead.sums + place + AMT_LANES / 2, 0, 2);
+    }
+}
 
 /* Log-likelihoods of `n` densities, from `first`, of a group of `size`. A small group sums its
  * dimensions in several interleaved chains, or it would wait on each multiply-add in turn. */
@@ -27,6 +38,8 @@ INLINE vec score_tile(const float *group, const int size, const int first, const
             if (chain && dim + chain >= frames.n_dims)
                 break;
             const vec x = vec_load(column);
+            if (first == 0)
+                look_ahead(&frames, pairs);
             UNROLLED
             for (int k = 0; k < n; k++) {
                 const vec z = vec_fma(x, vec_splat(pairs[2 * k]), vec_splat(pairs[2 * k + 1]));
@@ -57,8 +70,9 @@ INLINE vec score_group(const float *group, const int size, frame_lanes frames, f
 }
 
 static void score(const float *mixture, int n_densities, int n_dims, const float *columns,
-                  size_t stride, amt_lane_scores *scores, float *shares) {
-    const frame_lanes frames = {columns, stride, n_dims};
+                  size_t stride, const amt_lookahead *ahead, amt_lane_scores *scores,
+                  float *shares) {
+    const frame_lanes frames = {columns, stride, n_dims, mixture, *ahead};
     vec best = vec_splat(-0x1p20F);
     for (int first = 0; first < n_densities; first += AMT_DENSITY_GROUP) {
         const float *group = mixture + amt_packed_size(first, n_dims);
@@ -79,8 +93,8 @@ static void score(const float *mixture, int n_densities, int n_dims, const float
     vec_store(scores->exponent, exponent);
 }
 
-INLINE void accumulate_tile(const float *posteriors, unsigned lanes, const float *rows,
-                            size_t row_size, const int n, int64_t *sums) {
+INLINE void accumulate_tile(const float *posteriors, unsigned lanes, const uint32_t *offsets,
+                            const float *rows, const float *scales, const int n, int64_t *sums) {
     vec total[ROW_TILE];
     UNROLLED
     for (int i = 0; i < n; i++)
@@ -90,22 +104,21 @@ INLINE void accumulate_tile(const float *posteriors, unsigned lanes, const float
         const vec posterior = vec_splat(posteriors[lane]);
         UNROLLED
         for (int i = 0; i < n; i++)
-            total[i] = vec_fma(posterior, vec_load(rows + (size_t)lane * row_size + i * AMT_LANES),
-                               total[i]);
+            total[i] = vec_fma(posterior, vec_load(rows + offsets[lane] + i * AMT_LANES), total[i]);
     }
     UNROLLED
     for (int i = 0; i < n; i++)
-        vec_add_rounded(total[i], sums + i * AMT_LANES);
+        vec_add_rounded(vec_mul(total[i], vec_load(scales + i * AMT_LANES)), sums + i * AMT_LANES);
 }
 
-static void accumulate(const float *weights, const float *shares, int n_densities, float least,
-                       const float *rows, size_t row_size, int64_t *sums) {
+static void accumulate(const amt_batch *batch, const float *shares, int n_densities, float least,
+                       const float *rows, const float *scales, size_t row_size, int64_t *sums) {
     /* Listing the densities that count, without branches, saves a misprediction on each. */
     struct {
         uint16_t density, lanes;
     } counting[AMT_MAX_DENSITIES];
     int n_counting = 0;
-    const vec weight = vec_load(weights);
+    const vec weight = vec_load(batch->weights);
     for (int k = 0; k < n_densities; k++) {
         const unsigned lanes =
             vec_above(vec_mul(weight, vec_load(shares + k * AMT_LANES)), vec_splat(least));
@@ -119,11 +132,11 @@ static void accumulate(const float *weights, const float *shares, int n_densitie
         vec_store(posteriors, vec_mul(weight, vec_load(shares + k * AMT_LANES)));
         size_t at = 0;
         for (; at + tile <= row_size; at += tile)
-            accumulate_tile(posteriors, counting[i].lanes, rows + at, row_size, ROW_TILE,
-                            sums + k * row_size + at);
+            accumulate_tile(posteriors, counting[i].lanes, batch->offsets, rows + at, scales + at,
+                            ROW_TILE, sums + k * row_size + at);
         for (; at < row_size; at += AMT_LANES)
-            accumulate_tile(posteriors, counting[i].lanes, rows + at, row_size, 1,
-                            sums + k * row_size + at);
+            accumulate_tile(posteriors, counting[i].lanes, batch->offsets, rows + at, scales + at,
+                            1, sums + k * row_size + at);
     }
 }
 

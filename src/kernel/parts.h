@@ -57,13 +57,13 @@ INLINE void vec_add_rounded(vec v, int64_t *sums) {
 typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
 
 /* In tiles of 4 by 4, which every instruction set can shuffle. */
-static void vec_transpose(const float *from, size_t from_stride, float *to, size_t to_stride) {
+static void vec_transpose(const float *from, const uint32_t *offsets, float *to, size_t to_stride) {
     for (size_t row = 0; row < AMT_LANES; row += 4) {
         for (size_t column = 0; column < AMT_LANES; column += 4) {
             quad q[3][4];
             UNROLLED
             for (size_t i = 0; i < 4; i++)
-                q[0][i] = *(const quad *)(from + (row + i) * from_stride + column);
+                q[0][i] = *(const quad *)(from + offsets[row + i] + column);
             UNROLLED
             for (size_t step = 0; step < 4; step++) {
                 const size_t round = step / 2, i = step % 2;

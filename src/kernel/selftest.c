@@ -12,7 +12,7 @@ enum {
     N_INPUTS = 2048
 };
 
-const uint64_t amt_kernel_expected_digest = 0x166BEE63AF63843DU;
+const uint64_t amt_kernel_expected_digest = 0x21C1B24C79CA500BU;
 
 typedef struct {
     float inputs[N_INPUTS];
@@ -31,14 +31,17 @@ static test_bench *make_bench(void) {
 }
 
 static uint64_t digest_mixtures(const amt_kernel *kernel, test_bench *bench) {
-    float weights[AMT_LANES];
-    for (int i = 0; i < AMT_LANES; i++)
-        weights[i] = (float)i * 0x1p30F;
+    amt_batch batch;
+    for (int i = 0; i < AMT_LANES; i++) {
+        batch.offsets[i] = (uint32_t)i * ROW_SIZE;
+        batch.weights[i] = (float)i * 0x1p30F;
+    }
     uint64_t digest = 0;
     for (int n = 1; n <= AMT_DENSITY_GROUP + 1; n++) {
         kernel->score(bench->inputs, n, N_DIMS, bench->inputs + 1000 + n, AMT_LANES + 1,
-                      &bench->scores, bench->shares);
-        kernel->accumulate(weights, bench->shares, n, 1e6F, bench->inputs, ROW_SIZE, bench->sums);
+                      &(amt_lookahead){bench->inputs, NULL}, &bench->scores, bench->shares);
+        kernel->accumulate(&batch, bench->shares, n, 1e6F, bench->inputs, bench->inputs + 1600,
+                           ROW_SIZE, bench->sums);
         digest = amt_digest(digest, &bench->scores, sizeof bench->scores);
     }
     return amt_digest(digest, bench->sums, sizeof bench->sums);
@@ -75,7 +78,7 @@ double amt_kernel_speed(const amt_kernel *kernel, double seconds) {
     while ((elapsed = amt_now() - began) < seconds) {
         for (int i = 0; i < CALLS_PER_LOOK; i++)
             kernel->score(bench->inputs, N_DENSITIES, N_DIMS, bench->inputs + 1280, AMT_LANES,
-                          &bench->scores, bench->shares);
+                          &(amt_lookahead){bench->inputs, NULL}, &bench->scores, bench->shares);
         calls += CALLS_PER_LOOK;
     }
     free(bench);

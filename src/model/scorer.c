@@ -5,7 +5,6 @@
 #include "amtrain/base/numeric.h"
 #include "amtrain/base/threads.h"
 #include "amtrain/frontend/features.h"
-#include "amtrain/kernel/kernel.h"
 
 enum { ALIGNMENT = 64 };
 

@@ -75,7 +75,7 @@ static void add_moments(void *state, amt_reader item, const amt_tally *tally, am
     read_features(self, &item);
     const float *energies = self->features.columns.at;
     const float quiet = quantile(energies, self->features.n_frames, self->terms.quiet_share);
-    for (int frame = self->features.n_frames - 1; frame >= 0; frame--) {
+    for (uint32_t frame = 0; frame < (uint32_t)self->features.n_frames; frame++) {
         amt_accumulator_note(&self->accumulator, AMT_ROW_ALL, frame, 1);
         if (energies[frame] < quiet)
             amt_accumulator_note(&self->accumulator, AMT_ROW_QUIET, frame, 1);
@@ -96,7 +96,7 @@ static void *open_pass(amt_reader shared, const void *kernel) {
     AMT_GET_ARRAY(&shared, self->scored_as);
     amt_emissions_init(&self->emissions, amt_scorer_get(&shared), kernel);
     amt_accumulator_init(&self->accumulator, &self->terms.layout, (size_t)self->tying.n_senones,
-                         kernel, self->terms.by_context ? NULL : &self->emissions);
+                         kernel, self->terms.by_context ? NULL : &self->emissions.scorer);
     self->counts = amt_alloc(self->transitions.n, sizeof *self->counts);
     return self;
 }
@@ -130,11 +130,10 @@ static void accumulate(pass *self, const amt_tally *tally) {
          visit < self->trellis.visits.at + self->trellis.visits.n; visit++) {
         const uint32_t target = self->targets.at[visit->state],
                        ci_senone = self->graph.states.at[visit->state].ci_senone;
-        amt_accumulator_note(&self->accumulator, target, (int)visit->frame, visit->posterior);
+        amt_accumulator_note(&self->accumulator, target, visit->frame, visit->posterior);
         /* PocketSphinx scores CI senones too, so they are trained on their triphones' frames. */
         if (target != ci_senone && !self->terms.by_context)
-            amt_accumulator_note(&self->accumulator, ci_senone, (int)visit->frame,
-                                 visit->posterior);
+            amt_accumulator_note(&self->accumulator, ci_senone, visit->frame, visit->posterior);
     }
     amt_accumulator_flush(&self->accumulator, &self->features,
                           (float)self->terms.search.min_posterior, tally);

@@ -1,45 +1,47 @@
-/* Adding an utterance to the sums. Floats are totalled over at most 16 frames, in an order that
- * depends on the utterance alone, and then added as integers. */
+/* Adding an utterance to the sums. Each target's frames are collected in batches of 16, which are
+ * scored again for their densities' posteriors: that is cheaper than keeping those of every state
+ * in the beam. A batch is totalled in floats, in a fixed order, and then added as integers. */
 #ifndef AMTRAIN_ESTIMATE_ACCUMULATOR_H
 #define AMTRAIN_ESTIMATE_ACCUMULATOR_H
 
 #include "amtrain/base/tally.h"
 #include "amtrain/estimate/sums.h"
-#include "amtrain/hmm/emissions.h"
+#include "amtrain/model/scorer.h"
 
-/* One target's posteriors over 16 frames. */
 typedef struct {
-    float weights[AMT_LANES];
-    uint32_t target;
-    int32_t start, window; /* the window is -1 if the target has a single row */
-} amt_span;
+    amt_batch frames;
+    uint32_t target, n_frames;
+} amt_target_batch;
 
-/* Scratch space for one thread. A target is a senone, with a row per density; or, without
- * emissions, simply a row. */
+/* Scratch space for one thread. A target is a senone, with a row of sums per density; or, without
+ * a scorer, simply a row. */
 typedef struct {
     amt_layout layout;
     const amt_kernel *kernel;
-    amt_emissions *emissions;
-    int32_t *open; /* [target]: its latest span plus one, or 0 */
-    AMT_ARRAY(amt_span) spans;
+    const amt_scorer *scorer;
+    uint32_t *open; /* [target]: its latest batch plus one, or 0 */
+    AMT_ARRAY(amt_target_batch) batches;
     amt_floats rows;
+    float *shares;
 } amt_accumulator;
 
-/* `emissions` may be NULL. */
+/* `scorer` may be NULL. */
 void amt_accumulator_init(amt_accumulator *accumulator, const amt_layout *layout, size_t n_targets,
-                          const amt_kernel *kernel, amt_emissions *emissions);
+                          const amt_kernel *kernel, const amt_scorer *scorer);
 void amt_accumulator_free(amt_accumulator *accumulator);
 
-amt_span *amt_accumulator_open(amt_accumulator *accumulator, uint32_t target, int frame);
-
-/* Notes a posterior. Frames come from last to first. */
-static inline void amt_accumulator_note(amt_accumulator *accumulator, uint32_t target, int frame,
-                                        float posterior) {
-    const int32_t open = accumulator->open[target];
-    amt_span *span = open && accumulator->spans.at[open - 1].start <= frame
-                         ? &accumulator->spans.at[open - 1]
-                         : amt_accumulator_open(accumulator, target, frame);
-    span->weights[frame - span->start] += posterior;
+static inline void amt_accumulator_note(amt_accumulator *accumulator, uint32_t target,
+                                        uint32_t frame, float posterior) {
+    const uint32_t offset = frame * (uint32_t)accumulator->layout.row_size;
+    uint32_t *open = &accumulator->open[target];
+    if (!*open || accumulator->batches.at[*open - 1].n_frames == AMT_LANES) {
+        AMT_PUSH(accumulator->batches, (amt_target_batch){.target = target});
+        *open = (uint32_t)accumulator->batches.n;
+    }
+    amt_target_batch *batch = &accumulator->batches.at[*open - 1];
+    batch->n_frames += !batch->n_frames || batch->frames.offsets[batch->n_frames - 1] != offset;
+    batch->frames.offsets[batch->n_frames - 1] = offset;
+    batch->frames.weights[batch->n_frames - 1] += posterior;
 }
 
 /* Adds all that was noted, leaving out densities' posteriors up to `least`. */

@@ -1,7 +1,7 @@
 /* The vector kernels. Each is written once, over a logical vector of 16 floats with explicit fused
  * multiply-adds, and compiled per instruction set: every set gives the same bits.
  *
- * A "lane block" holds one value for each of 16 consecutive frames. No pointer need be aligned. */
+ * A "lane block" holds one value for each of 16 frames. No pointer need be aligned. */
 #ifndef AMTRAIN_KERNEL_KERNEL_H
 #define AMTRAIN_KERNEL_KERNEL_H
 
@@ -37,6 +37,19 @@ typedef struct {
     float exponent[AMT_LANES]; /* whole numbers, of magnitude at most 2^20 */
 } amt_lane_scores;
 
+/* What to bring into the cache while a mixture is scored: as many bytes as it has of another
+ * mixture, and twice as many of some sums, if not NULL. */
+typedef struct {
+    const float *mixture;
+    const int64_t *sums;
+} amt_lookahead;
+
+/* Any 16 frames, by where their rows start. */
+typedef struct {
+    uint32_t offsets[AMT_LANES];
+    float weights[AMT_LANES];
+} amt_batch;
+
 /* What turns a window of samples into filter energies. */
 typedef struct {
     int n_points, window_size, shift, n_filters;
@@ -54,17 +67,18 @@ typedef struct {
     /* Scores 16 frames. Dimension d's lane block is at columns + d * stride. `shares` receives a
      * lane block per density, which add up to scores->sum. */
     void (*score)(const float *mixture, int n_densities, int n_dims, const float *columns,
-                  size_t stride, amt_lane_scores *scores, float *shares);
+                  size_t stride, const amt_lookahead *ahead, amt_lane_scores *scores,
+                  float *shares);
 
-    /* Adds 16 frames to a mixture's sums. Frame i counts for density k with the posterior
+    /* Adds a batch to a mixture's sums. Frame i counts for density k with the posterior
      * weights[i] * shares[k][i], if that exceeds `least`. Each frame is a row of `row_size` floats,
-     * a multiple of 16; a density's weighted total of them is rounded to whole numbers, which must
-     * be under 2^51, and added to its row of `sums`. Frames that do not count are not read. */
-    void (*accumulate)(const float *weights, const float *shares, int n_densities, float least,
-                       const float *rows, size_t row_size, int64_t *sums);
+     * a multiple of 16. A density's weighted total of them is multiplied by `scales`, rounded to
+     * whole numbers, which must be under 2^51, and added to its row of `sums`. */
+    void (*accumulate)(const amt_batch *batch, const float *shares, int n_densities, float least,
+                       const float *rows, const float *scales, size_t row_size, int64_t *sums);
 
-    /* to[j * to_stride + i] = from[i * from_stride + j], for i and j below 16. */
-    void (*transpose)(const float *from, size_t from_stride, float *to, size_t to_stride);
+    /* to[j * to_stride + i] = from[offsets[i] + j], for i and j below 16. */
+    void (*transpose)(const float *from, const uint32_t *offsets, float *to, size_t to_stride);
 
     /* A lane block of energies per filter, for the 16 windows that start every `shift` samples.
      * It reads to the next multiple of 16 past each window. `work` holds 2 n_points lane blocks. */

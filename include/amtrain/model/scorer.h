@@ -2,14 +2,23 @@
 #ifndef AMTRAIN_MODEL_SCORER_H
 #define AMTRAIN_MODEL_SCORER_H
 
+#include "amtrain/kernel/kernel.h"
 #include "amtrain/model/model.h"
 
 /* A view into the packed bytes. */
 typedef struct {
     int n_senones, n_dims;
     const uint32_t *starts; /* as in amt_mixtures */
-    const float *packed;    /* senone s starts at amt_packed_size(starts[s], n_dims) */
+    const float *packed;
 } amt_scorer;
+
+static inline const float *amt_scorer_mixture(const amt_scorer *scorer, uint32_t senone) {
+    return scorer->packed + amt_packed_size((int)scorer->starts[senone], scorer->n_dims);
+}
+
+static inline int amt_scorer_size(const amt_scorer *scorer, uint32_t senone) {
+    return (int)(scorer->starts[senone + 1] - scorer->starts[senone]);
+}
 
 void amt_scorer_put(const amt_mixtures *mixtures, int n_threads, amt_buffer *buffer);
 amt_scorer amt_scorer_get(amt_reader *reader);
