@@ -62,4 +62,6 @@ have-packages:
 clean:
 	rm -rf $(BUILD)
 
+include test/test.mk
+-include test/faults/faults.mk
 -include $(OBJECTS:.o=.d)

@@ -1,0 +1,45 @@
+# Tests and lint. test/MODULE/*.c are Check programs; test/commands/*.sh run the built program;
+# test/tools/*.c are programs that tests and benchmarks call.
+
+SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard test/support/*.c))
+TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/tools/*.c))
+UNIT_SOURCES := $(filter-out test/support/% test/tools/%,$(wildcard test/*/*.c))
+UNITS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
+TEST_INCLUDES := -Isrc -Itest
+
+C_FILES := $(wildcard include/*/*/*.h src/*/*.[ch] test/*/*.[ch])
+SCRIPTS := $(shell grep -rlE '^.(!.*sh| shellcheck shell)' scripts test .ci)
+TIDIED := $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES) $(wildcard test/*/*.c))
+
+.PHONY: test test-programs test-units lint format
+
+test-programs: all $(UNITS) $(TOOLS)
+
+test: test-programs
+	AMTRAIN=$(abspath $(BUILD)/amtrain) test/run $(UNITS) test/commands/*.sh
+
+test-units: $(UNITS)
+	test/run $(UNITS)
+
+$(BUILD)/test/%.o: LANGUAGE += $(TEST_INCLUDES)
+
+$(BUILD)/libsupport.a: $(SUPPORT)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(UNITS) $(TOOLS): %: %.o $(BUILD)/libsupport.a $(BUILD)/libamtrain.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(shell $(PKG_CONFIG) --libs check) $(LIBRARIES)
+
+lint: $(TIDIED)
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck -x $(SCRIPTS)
+
+$(BUILD)/%.tidy: %.c $(BUILD)/%.o .clang-tidy
+	clang-tidy --quiet $< -- $(LANGUAGE) $(TEST_INCLUDES) $(ISA_$(basename $(<F))) >$@.log 2>&1 || \
+		{ cat $@.log; exit 1; }
+	@touch $@
+
+format:
+	clang-format -i $(C_FILES)
+
+-include $(wildcard $(BUILD)/test/*/*.d)
