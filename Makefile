@@ -29,7 +29,7 @@ MAIN := $(BUILD)/src/cli/main.o
 RECIPES := $(patsubst conf/%.yaml,$(BUILD)/generated/%.inc,$(wildcard conf/recipes/*.yaml))
 GENERATED := $(RECIPES) $(BUILD)/generated/source_id.inc
 
-.PHONY: all clean have-packages
+.PHONY: all bench clean have-packages
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/amtrain
@@ -58,6 +58,9 @@ $(BUILD)/generated/source_id.inc: $(sort $(wildcard src/*/*.[ch] include/*/*/*.h
 have-packages:
 	@$(PKG_CONFIG) --exists --print-errors $(PACKAGES) || \
 		{ echo "A library is missing: run scripts/install-packages build" >&2; exit 1; }
+
+bench:
+	scripts/bench
 
 clean:
 	rm -rf $(BUILD)

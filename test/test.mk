@@ -43,3 +43,13 @@ format:
 	clang-format -i $(C_FILES)
 
 -include $(wildcard $(BUILD)/test/*/*.d)
+
+# For a cross compiler that has no libraries but its own: the linker drops all that would need one.
+BARE_SOURCES := $(filter src/kernel/% src/hmm/% src/estimate/%,$(SOURCES)) src/train/job_pass.c \
+	$(addprefix src/base/,buffer.c error.c memory.c names.c numeric.c threads.c) \
+	$(addprefix src/frontend/,cepstra.c features.c noise.c tables.c) src/corpus/phones.c src/corpus/script.c \
+	$(addprefix src/model/,forest.c mixtures.c model.c scorer.c tying.c) test/tools/train_on_noise.c
+
+$(BUILD)/bare_train_on_noise: CFLAGS += -ffunction-sections -fdata-sections
+$(BUILD)/bare_train_on_noise: $(BARE_SOURCES:%.c=$(BUILD)/%.o)
+	$(CC) -static -Wl,--gc-sections -o $@ $^ -pthread -lm

@@ -3,7 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <zlib.h>
 
 void amt_buffer_free(amt_buffer *buffer) {
     free(buffer->at);
@@ -122,11 +121,4 @@ size_t amt_get_count(amt_reader *reader, size_t size) {
     if (count > amt_reader_left(reader) / size)
         reader->failed = true;
     return reader->failed ? 0 : count;
-}
-
-uint64_t amt_digest(uint64_t digest, const void *bytes, size_t size) {
-    if (size == 0)
-        return digest;
-    const uint64_t crc = crc32_z(digest & UINT32_MAX, bytes, size);
-    return (uint64_t)adler32_z(digest >> 32, bytes, size) << 32 | crc;
 }

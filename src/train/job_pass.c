@@ -12,7 +12,8 @@ typedef struct {
     amt_phones phones;
     amt_tying tying;
     amt_floats transitions;
-    amt_indexes scored_as, targets;
+    amt_indexes scored_as; /* [untied senone]; empty unless the sums are by context */
+    amt_indexes targets;   /* [state]: the senone whose sums it adds to */
     amt_network network;
     amt_graph graph;
     amt_emissions emissions;
@@ -87,6 +88,35 @@ static void add_moments(void *state, amt_reader item, const amt_tally *tally, am
 
 const amt_job_type amt_moments_job = {open_moments, add_moments, close_pass};
 
+/* The model's senone for each untied one. */
+static void put_scored_as(const amt_model *model, const amt_tying *untied, amt_buffer *shared) {
+    amt_tying by_trees = {0};
+    if (model->forest.nodes.n)
+        amt_forest_tie(&model->forest, &model->phones, untied->n_states, &untied->triphones,
+                       &by_trees);
+    const amt_tying *tying = model->forest.nodes.n ? &by_trees : &model->tying;
+    amt_put_u32(shared, (uint32_t)untied->n_senones);
+    amt_put(shared, tying->senones.at,
+            (size_t)tying->n_phones * (size_t)tying->n_states * sizeof(uint32_t));
+    for (size_t i = 0; i < untied->triphones.n; i++)
+        amt_put(shared, amt_tying_senones(tying, amt_tying_find(tying, untied->triphones.at[i])),
+                (size_t)tying->n_states * sizeof(uint32_t));
+    amt_tying_free(&by_trees);
+}
+
+void amt_pass_job_put(const amt_pass_terms *terms, const amt_model *model, const amt_tying *untied,
+                      int n_threads, amt_buffer *shared) {
+    AMT_PUT(shared, *terms);
+    amt_phones_put(&model->phones, shared);
+    amt_tying_put(untied ? untied : &model->tying, shared);
+    AMT_PUT_ARRAY(shared, model->transitions);
+    if (untied)
+        put_scored_as(model, untied, shared);
+    else
+        amt_put_u32(shared, 0);
+    amt_scorer_put(&model->mixtures, n_threads, shared);
+}
+
 static void *open_pass(amt_reader shared, const void *kernel) {
     pass *self = amt_alloc(1, sizeof *self);
     AMT_GET(&shared, self->terms);
@@ -96,7 +126,7 @@ static void *open_pass(amt_reader shared, const void *kernel) {
     AMT_GET_ARRAY(&shared, self->scored_as);
     amt_emissions_init(&self->emissions, amt_scorer_get(&shared), kernel);
     amt_accumulator_init(&self->accumulator, &self->terms.layout, (size_t)self->tying.n_senones,
-                         kernel, self->terms.by_context ? NULL : &self->emissions.scorer);
+                         kernel, self->scored_as.n ? NULL : &self->emissions.scorer);
     self->counts = amt_alloc(self->transitions.n, sizeof *self->counts);
     return self;
 }
@@ -114,7 +144,7 @@ static void build_graph(pass *self, amt_reader *script) {
     for (int j = 0; j < self->graph.n_states; j++) {
         uint32_t *senone = &self->graph.states.at[j].senone;
         self->targets.at[j] = *senone;
-        if (self->terms.by_context)
+        if (self->scored_as.n)
             *senone = self->scored_as.at[*senone];
     }
 }
@@ -132,7 +162,7 @@ static void accumulate(pass *self, const amt_tally *tally) {
                        ci_senone = self->graph.states.at[visit->state].ci_senone;
         amt_accumulator_note(&self->accumulator, target, visit->frame, visit->posterior);
         /* PocketSphinx scores CI senones too, so they are trained on their triphones' frames. */
-        if (target != ci_senone && !self->terms.by_context)
+        if (target != ci_senone && !self->scored_as.n)
             amt_accumulator_note(&self->accumulator, ci_senone, visit->frame, visit->posterior);
     }
     amt_accumulator_flush(&self->accumulator, &self->features,

@@ -4,6 +4,7 @@
 
 #include "amtrain/cluster/cluster.h"
 #include "amtrain/estimate/sums.h"
+#include "amtrain/model/model.h"
 
 /* Shared: amt_cepstra_terms. Item: a file's bytes. Result: a u64 that is 1 for success; then a u64
  * digest and a cache record's body, or else the reason as a string. */
@@ -21,7 +22,6 @@ typedef struct {
     amt_search_settings search;
     amt_layout layout;
     double quiet_share;
-    bool by_context; /* see amt_pass_job */
 } amt_pass_terms;
 
 typedef struct {
@@ -32,10 +32,11 @@ typedef struct {
 /* Sums all frames in AMT_ROW_ALL, and the quietest in AMT_ROW_QUIET. */
 extern const amt_job_type amt_moments_job;
 
-/* Baum-Welch. After the terms come the phones, a tying, the transitions, an array and a scorer.
- * With `by_context` the tying is an untied one, the sums have a row for each of its senones, and
- * the array gives the scorer's senone for each; otherwise the array is empty. */
+/* Baum-Welch. The sums have a row for each of the model's densities; or, if `untied` is given, for
+ * each of its senones. */
 extern const amt_job_type amt_pass_job;
+void amt_pass_job_put(const amt_pass_terms *terms, const amt_model *model, const amt_tying *untied,
+                      int n_threads, amt_buffer *shared);
 
 /* Shared: amt_tree_rules. Item: a tree's seed. Result: its array of splits. */
 extern const amt_job_type amt_tree_job;

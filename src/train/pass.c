@@ -31,7 +31,7 @@ static amt_pass_terms make_terms(const amt_session *session, const amt_settings 
     const amt_layout layout = amt_layout_of(amt_features_dims(&settings->frontend), session->bounds,
                                             session->n_frames, n_transitions);
     return (amt_pass_terms){settings->frontend, settings->search, layout,
-                            settings->train.quiet_share, false};
+                            settings->train.quiet_share};
 }
 
 /* Frees `shared`. */
@@ -72,22 +72,6 @@ amt_status amt_pass_moments(amt_session *session, const amt_settings *settings, 
     return status;
 }
 
-/* The model's senone for each untied one. */
-static void put_scored_as(const amt_model *model, const amt_tying *untied, amt_buffer *shared) {
-    amt_tying by_trees = {0};
-    if (model->forest.nodes.n)
-        amt_forest_tie(&model->forest, &model->phones, untied->n_states, &untied->triphones,
-                       &by_trees);
-    const amt_tying *tying = model->forest.nodes.n ? &by_trees : &model->tying;
-    amt_put_u32(shared, (uint32_t)untied->n_senones);
-    amt_put(shared, tying->senones.at,
-            (size_t)tying->n_phones * (size_t)tying->n_states * sizeof(uint32_t));
-    for (size_t i = 0; i < untied->triphones.n; i++)
-        amt_put(shared, amt_tying_senones(tying, amt_tying_find(tying, untied->triphones.at[i])),
-                (size_t)tying->n_states * sizeof(uint32_t));
-    amt_tying_free(&by_trees);
-}
-
 /* In the utterances' order, so that the total does not depend on who computed what. */
 static amt_status conclude(amt_session *session, const amt_pass_result *results,
                            amt_failures *failures, amt_error *error) {
@@ -111,19 +95,9 @@ static amt_status conclude(amt_session *session, const amt_pass_result *results,
 amt_status amt_pass_run(amt_session *session, const amt_settings *settings, const amt_model *model,
                         const amt_tying *untied, amt_sums *sums, amt_failures *failures,
                         amt_error *error) {
-    amt_pass_terms terms = make_terms(session, settings, model->transitions.n);
-    terms.by_context = untied;
+    const amt_pass_terms terms = make_terms(session, settings, model->transitions.n);
     amt_buffer shared = {0};
-    AMT_PUT(&shared, terms);
-    amt_phones_put(&model->phones, &shared);
-    amt_tying_put(untied ? untied : &model->tying, &shared);
-    AMT_PUT_ARRAY(&shared, model->transitions);
-    if (untied)
-        put_scored_as(model, untied, &shared);
-    else
-        amt_put_u32(&shared, 0);
-    amt_scorer_put(&model->mixtures, session->n_threads, &shared);
-
+    amt_pass_job_put(&terms, model, untied, session->n_threads, &shared);
     amt_session_show_model(session, model);
     pass_context context = {.session = session};
     sums->layout = terms.layout;

@@ -5,6 +5,7 @@ shopt -s inherit_errexit
 trap 'echo "failed at ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
 . "${root:?}/scripts/lib/common.sh"
 data=$root/build/test-data
+export tools=${amtrain%/*}/test/tools
 
 fail() {
     echo "$*" >&2
