@@ -3,7 +3,7 @@
 BUILD ?= build
 CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
-PACKAGES := ompi-c yaml-0.1 zlib sndfile libutf8proc jansson
+PACKAGES := ompi-c yaml-0.1 zlib sndfile libutf8proc jansson speexdsp
 ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla \

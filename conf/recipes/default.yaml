@@ -1,3 +1,4 @@
+# The defaults of the settings are this recipe's.
 stages:
   - monophones
   - trees

@@ -1,4 +1,9 @@
+# Fewer passes in a narrower beam, for a first look at a corpus.
+search:
+  beam: 1e-30
+train:
+  max_passes: 3
 stages:
-  - monophones
+  - {stage: monophones, train.max_passes: 6}
   - trees
   - mixtures

@@ -67,3 +67,16 @@ int amt_names_add(amt_names *names, const char *name) {
 int amt_names_find(const amt_names *names, const char *name) {
     return names->n_slots ? *slot_of(names, name, strlen(name)) - 1 : -1;
 }
+
+static int compare_names(const void *a, const void *b, void *names) {
+    return strcmp(amt_names_get(names, *(const uint32_t *)a),
+                  amt_names_get(names, *(const uint32_t *)b));
+}
+
+uint32_t *amt_names_sort(const amt_names *names) {
+    uint32_t *order = amt_alloc(names->ends.n, sizeof *order);
+    for (uint32_t i = 0; i < names->ends.n; i++)
+        order[i] = i;
+    qsort_r(order, names->ends.n, sizeof *order, compare_names, (void *)names);
+    return order;
+}

@@ -149,6 +149,15 @@ bool amt_settings_has(const char *key) {
     return find(key);
 }
 
+const char *amt_settings_key(size_t index) {
+    return index < amt_setting_count ? amt_setting_table[index].key : NULL;
+}
+
+bool amt_settings_is_path(const char *key) {
+    const setting *entry = find(key);
+    return entry && entry->type == SETTING_PATH;
+}
+
 bool amt_settings_has_section(const char *name) {
     for (size_t i = 0; i < amt_setting_count; i++)
         if (strncmp(amt_setting_table[i].key, name, strlen(name)) == 0 &&

@@ -3,14 +3,14 @@
 
 #include "settings_table.h"
 
-static void put_wrapped(amt_buffer *text, const char *words) {
+static void put_wrapped(amt_buffer *text, const char *prefix, const char *words) {
     enum { WIDTH = 74 };
     while (*words) {
         size_t length = strlen(words);
         if (length > WIDTH)
             for (length = WIDTH; length > 1 && words[length] != ' ';)
                 length--;
-        amt_put_format(text, "      %.*s\n", (int)length, words);
+        amt_put_format(text, "%s%.*s\n", prefix, (int)length, words);
         words += length + (words[length] == ' ');
     }
 }
@@ -21,8 +21,14 @@ void amt_settings_put_help(amt_buffer *text) {
         amt_put_format(text, "  %s=%s  (", entry->key, entry->initial);
         amt_setting_put_range(entry, text);
         amt_put_format(text, ")\n");
-        put_wrapped(text, entry->help);
+        put_wrapped(text, "      ", entry->help);
     }
+}
+
+void amt_settings_put_comment(const char *key, amt_buffer *text) {
+    for (size_t i = 0; i < amt_setting_count; i++)
+        if (strcmp(amt_setting_table[i].key, key) == 0)
+            put_wrapped(text, "# ", amt_setting_table[i].help);
 }
 
 void amt_settings_put_reference(amt_buffer *text) {

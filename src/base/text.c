@@ -158,3 +158,14 @@ size_t amt_text_distance(const char *a, const char *b) {
     free(row);
     return distance;
 }
+
+bool amt_is_ascii(const char *text) {
+    while (*text && (uint8_t)*text < 0x80)
+        text++;
+    return !*text;
+}
+
+bool amt_ends_with(const char *text, const char *ending) {
+    return strlen(text) >= strlen(ending) &&
+           strcmp(text + strlen(text) - strlen(ending), ending) == 0;
+}

@@ -10,7 +10,7 @@
 
 #define REDRAW_SECONDS 0.05
 
-enum { MAX_SKIPS_SHOWN = 20, BAR_WIDTH = 20, USUAL_COLUMNS = 80 };
+enum { MAX_SKIPS_SHOWN = 20, MAX_PROBLEMS_SHOWN = 10, BAR_WIDTH = 20, USUAL_COLUMNS = 80 };
 
 /* mpirun hands its ranks pipes, so under a launcher it is the launcher's own output that counts. */
 static bool on_terminal(void) {
@@ -64,6 +64,17 @@ void amt_display_event(amt_display *display, const amt_event *event, const amt_p
     if (line.n)
         log_timed(display, amt_buffer_text(&line));
     amt_buffer_free(&line);
+}
+
+void amt_display_problems(const amt_problems *problems, const char *out) {
+    amt_buffer report = {0};
+    amt_problems_put(problems, MAX_PROBLEMS_SHOWN, &report);
+    char *rest = (char *)amt_buffer_text(&report);
+    for (const char *line; (line = strsep(&rest, "\n")) && *line;)
+        amt_log("%s", line);
+    amt_buffer_free(&report);
+    if (problems->all.n > MAX_PROBLEMS_SHOWN)
+        amt_log("The whole list is in %s", amt_path_join(out, "problems.txt").text);
 }
 
 void amt_display_refresh(amt_display *display, const amt_progress *progress) {

@@ -2,7 +2,7 @@
 #ifndef AMTRAIN_CLI_DISPLAY_H
 #define AMTRAIN_CLI_DISPLAY_H
 
-#include "amtrain/train/observer.h"
+#include "amtrain/train/train.h"
 
 typedef struct {
     bool on_terminal;
@@ -13,6 +13,9 @@ typedef struct {
 amt_display amt_display_start(void);
 void amt_display_event(amt_display *display, const amt_event *event, const amt_progress *progress);
 void amt_display_refresh(amt_display *display, const amt_progress *progress);
+
+/* The first few of each kind; all are in OUT. */
+void amt_display_problems(const amt_problems *problems, const char *out);
 
 /* Takes the bar away. */
 void amt_display_end(void);

@@ -33,6 +33,8 @@ static amt_status lead(amt_cluster *cluster, void *context) {
         return conclude(self->status, &self->error);
     if (self->options.command == COMMAND_DOCTOR)
         return conclude(amt_command_doctor(cluster, &self->options, &error), &error);
+    if (self->options.command == COMMAND_CHECK)
+        return conclude(amt_command_check(cluster, &self->options, &error), &error);
     return conclude(amt_command_run(cluster, &self->options, &error), &error);
 }
 
@@ -50,7 +52,7 @@ static amt_status run_on_cluster(invocation *self) {
                            .lead = lead,
                            .context = self};
     amt_train_equip(&program);
-    if (self->options.command != COMMAND_DOCTOR)
+    if (self->options.command == COMMAND_TRAIN || self->options.command == COMMAND_ACCUMULATE)
         amt_command_catch_signals();
 #ifdef M_TRIM_THRESHOLD
     /* Every pass frees and takes the same large blocks; fresh pages would cost more than their use.
@@ -61,7 +63,7 @@ static amt_status run_on_cluster(invocation *self) {
     return amt_cluster_main(&program);
 }
 
-static amt_status run_alone(const amt_options *options, amt_error *error) {
+static amt_status run_alone(amt_options *options, amt_error *error) {
     amt_buffer text = {0};
     if (options->command == COMMAND_HELP)
         amt_options_put_help(&text);
@@ -70,7 +72,12 @@ static amt_status run_alone(const amt_options *options, amt_error *error) {
     else if (options->command == COMMAND_REFERENCE)
         amt_settings_put_reference(&text);
     else if (options->print_out)
-        amt_put_format(&text, "%s\n", options->out && options->project ? options->out : "");
+        amt_put_format(&text, "%s\n",
+                       options->command == COMMAND_TRAIN || options->command == COMMAND_ACCUMULATE
+                           ? options->out
+                           : "");
+    else if (options->command == COMMAND_INIT)
+        return amt_command_init(options, error);
     else
         return options->command == COMMAND_STATUS ? amt_command_status(options->out, error)
                                                   : amt_command_stop(options->out, error);
@@ -81,8 +88,8 @@ int main(int argc, char **argv) {
     static invocation self;
     self.status = amt_options_parse(&self.options, argc, argv, &self.error);
     const amt_command command = self.options.command;
-    const bool needs_cluster =
-        command == COMMAND_TRAIN || command == COMMAND_ACCUMULATE || command == COMMAND_DOCTOR;
+    const bool needs_cluster = command == COMMAND_TRAIN || command == COMMAND_ACCUMULATE ||
+                               command == COMMAND_CHECK || command == COMMAND_DOCTOR;
     if (self.status != AMT_OK || (needs_cluster && !self.options.print_out))
         return (int)run_on_cluster(&self);
     return (int)conclude(run_alone(&self.options, &self.error), &self.error);

@@ -11,19 +11,23 @@ enum { TAKES_PROJECT = 1, TAKES_OUT = 2, TAKES_MODEL = 4, TAKES_SETTINGS = 8, OU
 
 static const struct command {
     const char *name;
-    unsigned takes;
+    unsigned needs, allows;
     const char *arguments, *summary;
 } commands[] = {
-    [COMMAND_TRAIN] = {"train", TAKES_PROJECT | TAKES_OUT | TAKES_SETTINGS, "PROJECT -o OUT",
+    [COMMAND_TRAIN] = {"train", TAKES_PROJECT | TAKES_OUT, TAKES_SETTINGS, "PROJECT -o OUT",
                        "Train OUT/model from audio and transcripts. Run again, it resumes."},
-    [COMMAND_ACCUMULATE] = {"accumulate", TAKES_PROJECT | TAKES_OUT | TAKES_MODEL | TAKES_SETTINGS,
+    [COMMAND_CHECK] = {"check", TAKES_PROJECT, TAKES_OUT | TAKES_SETTINGS, "PROJECT [-o OUT]",
+                       "Report every problem in the input, and what would be trained."},
+    [COMMAND_INIT] = {"init", TAKES_PROJECT, TAKES_SETTINGS, "FOLDER",
+                      "Write a commented FOLDER/amtrain.yaml for the corpus there."},
+    [COMMAND_ACCUMULATE] = {"accumulate", TAKES_PROJECT | TAKES_OUT | TAKES_MODEL, TAKES_SETTINGS,
                             "PROJECT --model DIR -o OUT",
                             "Run one Baum-Welch pass, and write counts for SphinxTrain's norm."},
-    [COMMAND_STATUS] = {"status", OUT_IS_OPERAND, "OUT",
+    [COMMAND_STATUS] = {"status", OUT_IS_OPERAND, 0, "OUT",
                         "Show the run's stage, time left and ranks."},
-    [COMMAND_STOP] = {"stop", OUT_IS_OPERAND, "OUT",
+    [COMMAND_STOP] = {"stop", OUT_IS_OPERAND, 0, "OUT",
                       "Stop the run cleanly, so that it can resume."},
-    [COMMAND_DOCTOR] = {"doctor", TAKES_SETTINGS, "",
+    [COMMAND_DOCTOR] = {"doctor", 0, TAKES_SETTINGS, "",
                         "Test the ranks, kernels and links that it is launched on."},
 };
 
@@ -35,7 +39,7 @@ void amt_options_put_help(amt_buffer *text) {
                        commands[i].summary);
     amt_put_format(
         text,
-        "\nPROJECT is a SphinxTrain project's folder, or a YAML file that names the parts.\n\n"
+        "\nPROJECT is a corpus's folder, or a YAML file that names its parts.\n\n"
         "Options:\n"
         "  -o, --out OUT    the folder for all that the command writes\n"
         "  --model DIR      a folder with a Sphinx model\n"
@@ -82,14 +86,14 @@ static amt_status take_operands(amt_options *options, unsigned given, int n, cha
             error, "no command is given; try `amtrain train PROJECT -o OUT`, or `amtrain --help`");
     AMT_TRY(find_command(options, operands[0], error));
     const struct command *command = &commands[options->command];
-    const unsigned operand = command->takes & (TAKES_PROJECT | OUT_IS_OPERAND);
+    const unsigned operand = command->needs & (TAKES_PROJECT | OUT_IS_OPERAND);
     if (n > 1 && *operands[1]) {
         *(operand == OUT_IS_OPERAND ? &options->out : &options->project) = operands[1];
         given |= operand ? operand : TAKES_PROJECT;
     }
-    if (n > 2 || (given | (command->takes & TAKES_SETTINGS)) != command->takes)
+    if (n > 2 || (given & ~command->allows) != command->needs)
         return MISUSE(error, "usage: amtrain %s %s%s", command->name, command->arguments,
-                      command->takes & TAKES_SETTINGS ? " [--set KEY=VALUE]..." : "");
+                      command->allows & TAKES_SETTINGS ? " [--set KEY=VALUE]..." : "");
     return AMT_OK;
 }
 

@@ -38,6 +38,7 @@ typedef struct {
     const amt_options *options;
     amt_journal journal;
     amt_display display;
+    amt_problems problems;
     double looked_at;
 } watcher;
 
@@ -45,6 +46,8 @@ static void on_event(void *context, const amt_event *event, const amt_progress *
     watcher *self = context;
     amt_journal_add(&self->journal, event, progress);
     amt_display_event(&self->display, event, progress);
+    if (event->kind == AMT_EVENT_INPUT)
+        amt_display_problems(&self->problems, self->options->out);
 }
 
 static const char *reason_to_stop(watcher *self) {
@@ -85,13 +88,15 @@ static amt_status run_journalled(amt_cluster *cluster, amt_options *options, amt
     watcher self = {.options = options, .display = amt_display_start()};
     AMT_TRY(amt_journal_open(&self.journal, options->out, options->name, cluster, error));
     amt_progress progress = {.stage = "reading", .seconds_left = -1};
-    const amt_run run = {
-        cluster, &options->settings, options->out, {&self, on_event, on_watch}, &progress};
-    amt_status status = amt_project_read(options->project, &options->settings, error);
+    const amt_run run = {cluster,        &options->settings,          options->out,
+                         &self.problems, {&self, on_event, on_watch}, &progress};
+    amt_status status =
+        amt_project_read(options->project, &options->settings, &self.problems, error);
     if (status == AMT_OK)
         status = options->command == COMMAND_TRAIN ? amt_train(&run, error)
                                                    : amt_accumulate(&run, options->model, error);
     amt_display_end();
+    amt_problems_free(&self.problems);
     AMT_TRY(amt_journal_close(&self.journal, &progress, status, error));
     announce(&self, &progress);
     return AMT_OK;

@@ -1,119 +1,195 @@
-/* The list of recordings and their transcripts. */
-#include "amtrain/corpus/corpus.h"
-
+/* Gathering utterances, whatever the layout. */
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "amtrain/base/text.h"
 #include "amtrain/corpus/script.h"
+#include "reading.h"
 
 void amt_corpus_free(amt_corpus *corpus) {
     amt_dictionary_free(&corpus->dictionary);
-    amt_names_free(&corpus->ids);
-    amt_names_free(&corpus->problems);
+    amt_names *tables[] = {&corpus->ids, &corpus->tokens, &corpus->speakers,
+                           &corpus->transcript_files, &corpus->sources};
+    for (size_t i = 0; i < AMT_COUNT(tables); i++)
+        amt_names_free(tables[i]);
+    amt_buffer_free(&corpus->unknown_words);
     free(corpus->utterances.at);
     free(corpus->words.at);
 }
 
-void amt_corpus_reject(amt_corpus *corpus, size_t utterance, const char *reason) {
-    corpus->utterances.at[utterance].problem = amt_names_add(&corpus->problems, reason);
-}
+typedef struct {
+    amt_entry_visitor *visit;
+    void *context;
+    const char *path;
+} entry_reader;
 
-static amt_status read_id(void *context, char *line, size_t number, amt_error *error) {
-    (void)number;
-    amt_corpus *corpus = context;
-    if (amt_names_find(&corpus->ids, line) >= 0)
-        return AMT_FAIL(error, "'%.200s' is listed twice; remove one line, and its transcript",
-                        line);
-    amt_names_add(&corpus->ids, line);
+static amt_status pass_entry(void *context, char *line, size_t number, amt_error *error) {
+    (void)error;
+    const entry_reader *reader = context;
+    reader->visit(reader->context, line, (amt_place){reader->path, number});
     return AMT_OK;
 }
 
-/* Cuts a final "(id)" off the line. WORD(2) is no id, because no space comes before its bracket. */
-static const char *cut_id(char *line) {
-    char *open = strrchr(line, '('), *end = line + strlen(line) - 1;
-    if (!open || *end != ')' || (open > line && open[-1] != ' ' && open[-1] != '>'))
-        return NULL;
-    *open = *end = 0;
-    return open + 1;
+bool amt_read_entries(const char *path, amt_entry_visitor *visit, void *context,
+                      amt_problems *problems) {
+    amt_error error;
+    if (amt_text_read(path, pass_entry, &(entry_reader){visit, context, path}, &error) == AMT_OK)
+        return true;
+    amt_problem_add(problems, AMT_BAD_FILE, "%s", error.message);
+    return false;
 }
 
-static const char *base_name(const char *id) {
-    return strrchr(id, '/') ? strrchr(id, '/') + 1 : id;
+bool amt_parse_number(const char *field, double *number) {
+    char *end = NULL;
+    *number = field ? strtod(field, &end) : 0;
+    return field && end != field && !*end && isfinite(*number);
 }
 
-static amt_status read_transcript(void *context, char *line, size_t number, amt_error *error) {
-    amt_corpus *corpus = context;
-    const size_t index = corpus->utterances.n;
-    if (index == amt_names_count(&corpus->ids))
-        return AMT_FAIL(
-            error, "%s lists only %zu recordings; give both files the same lines in the same order",
-            corpus->files.fileids.text, index);
-    const char *listed = amt_names_get(&corpus->ids, index), *id = cut_id(line);
-    if (id && strcmp(base_name(id), base_name(listed)) != 0)
-        return AMT_FAIL(error,
-                        "this is the transcript of '%.200s', but recording %zu of %s is '%.200s'; "
-                        "give both files the same lines in the same order",
-                        id, index + 1, corpus->files.fileids.text, listed);
-    AMT_PUSH(corpus->utterances, (amt_utterance){.first_word = corpus->words.n, .problem = -1});
-    amt_utterance *utterance = &corpus->utterances.at[index];
-    for (const char *spelling; (spelling = amt_text_field(&line));) {
-        const int word = amt_names_find(&corpus->dictionary.spellings, spelling);
-        if (word < 0) {
-            amt_error_set(
-                error, "%s:%zu: '%.100s' is not in the dictionary; correct it, or add it to %s",
-                corpus->files.transcripts.text, number, spelling, corpus->files.dictionary.text);
-            amt_corpus_reject(corpus, index, error->message);
-            break;
-        }
-        if (++utterance->n_words > AMT_MAX_UTTERANCE_WORDS)
-            return AMT_FAIL(error,
-                            "the transcript has more than the limit of %d words; cut the recording "
-                            "into sentences",
-                            AMT_MAX_UTTERANCE_WORDS);
-        AMT_PUSH(corpus->words, (uint32_t)word);
+void amt_corpus_reject(amt_corpus *corpus, size_t utterance, amt_problem_kind kind,
+                       const char *format, ...) {
+    if (corpus->utterances.at[utterance].problem >= 0)
+        return;
+    amt_error text;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text.message, sizeof text.message, format, arguments);
+    va_end(arguments);
+    corpus->utterances.at[utterance].problem =
+        amt_problem_add(corpus->problems, kind, "%s", text.message);
+}
+
+size_t amt_corpus_add(amt_corpus *corpus, const char *id, const char *path, int channel,
+                      amt_excerpt excerpt) {
+    const size_t number = (size_t)amt_names_add(&corpus->ids, id);
+    if (number == corpus->utterances.n) {
+        char key[AMT_PATH_SIZE + 2];
+        const size_t length = strnlen(path, AMT_PATH_SIZE);
+        memcpy(key, path, length);
+        key[length] = 0;
+        key[length + 1] = (char)channel;
+        AMT_PUSH(corpus->utterances, (amt_utterance){.problem = -1,
+                                                     .source = (uint32_t)amt_names_add_key(
+                                                         &corpus->sources, key, length + 2),
+                                                     .excerpt = excerpt});
     }
-    if (utterance->n_words == 0 && utterance->problem < 0) {
-        amt_error_set(error,
-                      "%s:%zu: the transcript is empty; write its words, or <sil> for silence",
-                      corpus->files.transcripts.text, number);
-        amt_corpus_reject(corpus, index, error->message);
-    }
-    return AMT_OK;
+    return number;
 }
 
-amt_status amt_corpus_read(amt_corpus *corpus, const amt_corpus_settings *files,
-                           const amt_phones *model_phones, amt_error *error) {
+int amt_corpus_channel(const amt_corpus *corpus, size_t source) {
+    const char *path = amt_names_get(&corpus->sources, source);
+    return path[strlen(path) + 1];
+}
+
+void amt_corpus_set_speaker(amt_corpus *corpus, size_t utterance, const char *name, size_t length) {
+    corpus->utterances.at[utterance].speaker =
+        (uint32_t)amt_names_add_key(&corpus->speakers, name, length);
+}
+
+/* Sentence marks are often typed up against a word. */
+static void add_tokens(amt_corpus *corpus, const char *field) {
+    while (*field) {
+        size_t length = strncasecmp(field, "<s>", 3) == 0    ? 3
+                        : strncasecmp(field, "</s>", 4) == 0 ? 4
+                                                             : 0;
+        if (!length)
+            while (field[++length] &&
+                   (field[length] != '<' || (strncasecmp(field + length, "<s>", 3) != 0 &&
+                                             strncasecmp(field + length, "</s>", 4) != 0)))
+                ;
+        AMT_PUSH(corpus->words, (uint32_t)amt_names_add_key(&corpus->tokens, field, length));
+        field += length;
+    }
+}
+
+void amt_corpus_transcribe(amt_corpus *corpus, size_t utterance, char *text, amt_place place) {
+    amt_utterance *entry = &corpus->utterances.at[utterance];
+    const char *id = amt_names_get(&corpus->ids, utterance);
+    const size_t first = corpus->words.n;
+    for (const char *field; (field = amt_text_field(&text));)
+        add_tokens(corpus, field);
+    const size_t n = corpus->words.n - first;
+    if (entry->line) {
+        const char *earlier = amt_names_get(&corpus->transcript_files, entry->file);
+        if (n == entry->n_words &&
+            (!n || memcmp(corpus->words.at + first, corpus->words.at + entry->first_word,
+                          n * sizeof(uint32_t)) == 0))
+            amt_problem_add(corpus->problems, AMT_NOTE_REPEATED,
+                            AMT_PLACE "'%.200s' is also at %s:%u", AMT_AT(place), id, earlier,
+                            entry->line);
+        else
+            amt_problem_add(corpus->problems, AMT_BAD_LINE,
+                            AMT_PLACE "'%.200s' has other words at %s:%u; keep the right line",
+                            AMT_AT(place), id, earlier, entry->line);
+        corpus->words.n = first;
+        return;
+    }
+    entry->first_word = first;
+    entry->n_words = (uint32_t)n;
+    entry->file = (uint32_t)amt_names_add(&corpus->transcript_files, place.file);
+    entry->line = (uint32_t)place.line;
+    if (n > AMT_MAX_UTTERANCE_WORDS)
+        amt_corpus_reject(corpus, utterance, AMT_BAD_SIZE,
+                          AMT_PLACE "the transcript has %zu words, and the limit is %d",
+                          AMT_AT(place), n, AMT_MAX_UTTERANCE_WORDS);
+}
+
+static void note_unspoken_phones(amt_corpus *corpus) {
+    const amt_dictionary *dictionary = &corpus->dictionary;
+    bool *is_said = amt_alloc(dictionary->words.n, sizeof *is_said),
+         is_spoken[AMT_MAX_PHONES] = {false};
+    for (const amt_utterance *each = corpus->utterances.at;
+         each < corpus->utterances.at + corpus->utterances.n; each++)
+        for (size_t i = 0; i < each->n_words && each->problem < 0; i++)
+            is_said[corpus->words.at[each->first_word + i]] = true;
+    for (size_t w = 0; w < dictionary->words.n; w++)
+        for (int32_t p = dictionary->words.at[w].first; p >= 0 && is_said[w];
+             p = dictionary->pronunciations.at[p].next)
+            for (size_t i = 0; i < dictionary->pronunciations.at[p].n_phones; i++)
+                is_spoken[dictionary->phone_ids
+                              .at[dictionary->pronunciations.at[p].first_phone + i]] = true;
+    for (int p = 0; p < dictionary->phones.n; p++)
+        if (!is_spoken[p] && p != dictionary->phones.silence)
+            amt_problem_add(corpus->problems, AMT_NOTE_UNSPOKEN, "%s", dictionary->phones.names[p]);
+    free(is_said);
+}
+
+void amt_corpus_read(amt_corpus *corpus, const amt_corpus_settings *files,
+                     const amt_phones *model_phones, amt_problems *problems) {
+    static void (*const readers[])(amt_corpus *) = {[AMT_LAYOUT_SPHINX] = amt_read_sphinx,
+                                                    [AMT_LAYOUT_KALDI] = amt_read_kaldi,
+                                                    [AMT_LAYOUT_FOLDER] = amt_read_folder};
     memset(corpus, 0, sizeof *corpus);
     corpus->files = *files;
+    corpus->problems = problems;
     const amt_dictionary_files dictionaries = {files->dictionary.text, files->fillers.text,
-                                               files->phones.text, model_phones};
-    AMT_TRY(amt_dictionary_read(&corpus->dictionary, &dictionaries, error));
-    AMT_TRY(amt_text_read(files->fileids.text, read_id, corpus, error));
-    const size_t n_listed = amt_names_count(&corpus->ids);
-    if (n_listed == 0)
-        return AMT_FAIL(error, "%s lists no recordings; write one name on each line",
-                        files->fileids.text);
-    AMT_TRY(amt_text_read(files->transcripts.text, read_transcript, corpus, error));
-    if (corpus->utterances.n < n_listed)
-        return AMT_FAIL(error,
-                        "%s has %zu transcripts, but %s lists %zu recordings; the first without "
-                        "one is '%.200s'",
-                        files->transcripts.text, corpus->utterances.n, files->fileids.text,
-                        n_listed, amt_names_get(&corpus->ids, corpus->utterances.n));
-    return AMT_OK;
-}
-
-amt_path amt_corpus_source(const amt_corpus *corpus, size_t utterance) {
-    const amt_corpus_settings *files = &corpus->files;
-    const bool has_features = files->features.text[0];
-    const char *ending = has_features ? "mfc" : files->audio_extension.text;
-    return amt_path_format("%s/%s%s%s", has_features ? files->features.text : files->audio.text,
-                           amt_names_get(&corpus->ids, utterance),
-                           *ending && *ending != '.' ? "." : "", ending);
+                                               files->phones.text, model_phones,
+                                               files->layout == AMT_LAYOUT_KALDI};
+    const bool has_dictionary = amt_dictionary_read(&corpus->dictionary, &dictionaries, problems);
+    const size_t n_errors = problems->n_errors;
+    readers[files->layout](corpus);
+    const bool is_whole = problems->n_errors == n_errors;
+    for (size_t u = 0; u < corpus->utterances.n && is_whole; u++)
+        if (!corpus->utterances.at[u].line)
+            amt_corpus_reject(corpus, u, AMT_SKIP_UNTRANSCRIBED, "'%.200s' has no transcript",
+                              amt_names_get(&corpus->ids, u));
+    if (!corpus->utterances.n && is_whole)
+        amt_problem_add(problems, AMT_BAD_CORPUS, "%s has no recordings; check the path",
+                        files->layout == AMT_LAYOUT_FOLDER ? files->audio.text
+                                                           : files->fileids.text);
+    if (has_dictionary)
+        amt_resolve_words(corpus);
+    for (size_t u = 0; u < corpus->utterances.n && !has_dictionary; u++)
+        corpus->utterances.at[u].n_words = 0;
+    amt_names_free(&corpus->tokens);
+    amt_dictionary_finish(&corpus->dictionary);
+    if (!problems->n_errors && !model_phones)
+        note_unspoken_phones(corpus);
 }
 
 void amt_corpus_put_script(const amt_corpus *corpus, size_t utterance, amt_buffer *script) {
     const amt_utterance *entry = &corpus->utterances.at[utterance];
-    amt_script_put(&corpus->dictionary, corpus->words.at + entry->first_word, entry->n_words,
+    amt_script_put(&corpus->dictionary,
+                   entry->n_words ? corpus->words.at + entry->first_word : NULL, entry->n_words,
                    script);
 }

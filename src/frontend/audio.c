@@ -2,7 +2,23 @@
 
 #include <pthread.h>
 #include <sndfile.h>
+#include <speex/speex_resampler.h>
+#include <stdio.h>
 #include <string.h>
+
+/* Programs that stream a WAV file cannot know its length, and write 0 or at least this. */
+#define STREAMED_LENGTH 0x7FF00000U
+
+enum {
+    LENGTH_SLACK = 1024,
+    NIST_HEADER_BYTES = 1024,
+    LOWEST_RATE = 4000,
+    HIGHEST_RATE = 384000,
+    RESAMPLING_QUALITY = 6
+};
+
+/* libsndfile keeps the state of the last opening in globals. */
+static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
 
 static sf_count_t memory_length(void *file) {
     return (sf_count_t)((amt_reader *)file)->size;
@@ -25,83 +41,181 @@ static sf_count_t memory_read(void *to, sf_count_t count, void *file) {
     return (sf_count_t)size;
 }
 
-static amt_status open_sound(amt_reader *file, SF_INFO *info, SNDFILE **sound, amt_error *error) {
-    /* libsndfile keeps the state of the last opening in globals. */
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    SF_VIRTUAL_IO memory = {memory_length, memory_seek, memory_read, NULL, memory_tell};
-    pthread_mutex_lock(&lock);
-    *sound = sf_open_virtual(&memory, SFM_READ, info, file);
-    if (!*sound)
-        amt_error_set(error, "it is not audio that can be read (%s); convert it to WAV or FLAC",
-                      sf_strerror(NULL));
-    pthread_mutex_unlock(&lock);
-    return *sound ? AMT_OK : AMT_FAILED;
+static bool starts_with(amt_reader file, const char *magic) {
+    return file.size >= strlen(magic) && memcmp(file.start, magic, strlen(magic)) == 0;
 }
 
-static amt_status read_samples(SNDFILE *sound, const SF_INFO *info, amt_floats *samples,
-                               amt_error *error) {
-    enum { BLOCK = 8192 };
-    float block[BLOCK];
-    const size_t n_channels = (size_t)info->channels;
-    const float gain = 32768.0F / (float)n_channels;
-    samples->n = 0;
-    for (size_t n; (n = (size_t)sf_readf_float(sound, block, BLOCK / info->channels)) > 0;) {
-        AMT_RESERVE(*samples, samples->n + n);
-        float *to = samples->at + samples->n;
-        for (size_t i = 0; i < n; i++)
-            to[i] = block[i * n_channels] * gain;
-        for (size_t channel = 1; channel < n_channels; channel++)
-            for (size_t i = 0; i < n; i++)
-                to[i] += block[i * n_channels + channel] * gain;
-        samples->n += n;
-        if (samples->n > (size_t)AMT_MAX_UTTERANCE_SECONDS * (size_t)info->samplerate)
-            return AMT_FAIL(error,
-                            "it is longer than the limit of %d seconds; cut it into sentences",
-                            AMT_MAX_UTTERANCE_SECONDS);
-    }
-    return samples->n
-               ? AMT_OK
-               : AMT_FAIL(error, "it holds no samples; record it again or take it off the list");
-}
-
-amt_status amt_audio_decode(amt_reader file, int sample_rate, amt_floats *samples,
-                            amt_error *error) {
-    SF_INFO info = {0};
-    SNDFILE *sound = NULL;
-    AMT_TRY(open_sound(&file, &info, &sound, error));
-    const amt_status status =
-        info.samplerate == sample_rate
-            ? read_samples(sound, &info, samples, error)
-            : AMT_FAIL(
-                  error,
-                  "it has %d samples per second, not %d; resample it, or set frontend.samprate=%d",
-                  info.samplerate, sample_rate, info.samplerate);
-    sf_close(sound);
-    return status;
-}
-
-amt_status amt_mfc_decode(amt_reader file, int n_cepstra, amt_floats *cepstra, amt_error *error) {
-    const uint32_t stated = amt_get_u32(&file);
-    const size_t n_values = amt_reader_left(&file) / sizeof(float);
-    const bool swapped = stated != n_values;
-    if (n_values == 0 || (swapped && __builtin_bswap32(stated) != n_values))
-        return AMT_FAIL(error,
-                        "it is empty, cut short or no .mfc file; make it again with sphinx_fe");
-    if (n_values % (size_t)n_cepstra)
-        return AMT_FAIL(
-            error, "its %zu values are no whole frames of %d; set frontend.ncep to its frame size",
-            n_values, n_cepstra);
-    const size_t n_frames = n_values / (size_t)n_cepstra;
-    const uint8_t *from = amt_get_view(&file, n_values, sizeof(float));
-    AMT_RESIZE(*cepstra, n_values);
-    for (size_t c = 0; c < (size_t)n_cepstra; c++) {
-        float *to = cepstra->at + c * n_frames;
-        for (size_t t = 0; t < n_frames; t++) {
-            uint32_t bits;
-            memcpy(&bits, from + (t * (size_t)n_cepstra + c) * sizeof bits, sizeof bits);
-            bits = swapped ? __builtin_bswap32(bits) : bits;
-            memcpy(to + t, &bits, sizeof bits);
+/* libsndfile reads a WAV file that is cut short without a word, and one of length 0 as empty. The
+ * second is mended in a copy. */
+static amt_audio_fault check_wav(amt_reader *file, amt_buffer *copy, amt_error *error) {
+    amt_reader chunks = *file;
+    amt_get_view(&chunks, 3, sizeof(uint32_t));
+    for (const char *name; (name = amt_get_view(&chunks, 4, 1));) {
+        const uint32_t size = amt_get_u32(&chunks), left = (uint32_t)amt_reader_left(&chunks);
+        if (memcmp(name, "data", 4) != 0) {
+            amt_get_view(&chunks, (size_t)size + size % 2, 1);
+            continue;
         }
+        if (size > left + LENGTH_SLACK && size < STREAMED_LENGTH)
+            return AMT_AUDIO_FAULT(AMT_AUDIO_TRUNCATED, error,
+                                   "it has %u of the %u bytes of samples that its header promises",
+                                   left, size);
+        if (size == 0 && left > LENGTH_SLACK) {
+            amt_put(copy, file->start, file->size);
+            memcpy(copy->at + chunks.offset - sizeof left, &left, sizeof left);
+            *file = amt_reader_of(copy->at, copy->n);
+        }
+        break;
     }
-    return AMT_OK;
+    return AMT_AUDIO_GOOD;
+}
+
+static amt_audio_fault check_nist(amt_reader file, sf_count_t *promised, amt_error *error) {
+    static const char key[] = "sample_count -i ";
+    char header[NIST_HEADER_BYTES + 1] = "";
+    amt_get(&file, header, AMT_MIN(file.size, NIST_HEADER_BYTES));
+    if (strstr(header, "embedded-shorten"))
+        return AMT_AUDIO_FAULT(AMT_AUDIO_SHORTEN, error, "it is SPHERE compressed with shorten");
+    *promised = strstr(header, key) ? strtol(strstr(header, key) + strlen(key), NULL, 10) : 0;
+    return AMT_AUDIO_GOOD;
+}
+
+static amt_audio_facts find_facts(const SF_INFO *info) {
+    static const struct {
+        int format;
+        const char *name;
+    } codings[] = {{SF_FORMAT_PCM_S8, "8-bit"},
+                   {SF_FORMAT_PCM_U8, "8-bit"},
+                   {SF_FORMAT_ULAW, "mu-law"},
+                   {SF_FORMAT_ALAW, "A-law"},
+                   {SF_FORMAT_IMA_ADPCM, "ADPCM"},
+                   {SF_FORMAT_MS_ADPCM, "ADPCM"},
+                   {SF_FORMAT_GSM610, "GSM"},
+                   {SF_FORMAT_VORBIS, "Vorbis"},
+                   {SF_FORMAT_OPUS, "Opus"},
+                   {0x0082, "MP3"}}; /* the last has a name only from libsndfile 1.1 on */
+    amt_audio_facts facts = {info->samplerate, info->channels, ""};
+    for (size_t i = 0; i < AMT_COUNT(codings); i++)
+        if ((info->format & SF_FORMAT_SUBMASK) == codings[i].format)
+            snprintf(facts.lossy, sizeof facts.lossy, "%s", codings[i].name);
+    return facts;
+}
+
+static void add_block(const float *restrict block, size_t n, size_t n_channels, int channel,
+                      float *restrict to) {
+    const size_t first = channel ? (size_t)channel - 1 : 0, end = channel ? first + 1 : n_channels;
+    const float gain = 32768.0F / (float)(end - first);
+    for (size_t i = 0; i < n && n_channels == 1; i++) /* apart, so that it becomes vector code */
+        to[i] = block[i] * gain;
+    for (size_t i = 0; i < n && n_channels > 1; i++) {
+        float sum = 0;
+        for (size_t c = first; c < end; c++)
+            sum += block[i * n_channels + c];
+        to[i] = sum * gain;
+    }
+}
+
+static amt_audio_fault read_samples(SNDFILE *sound, const SF_INFO *info, int channel,
+                                    sf_count_t promised, amt_floats *samples, amt_error *error) {
+    enum { BLOCK = 4096 };
+    if (info->samplerate < LOWEST_RATE || info->samplerate > HIGHEST_RATE ||
+        channel > info->channels)
+        return AMT_AUDIO_FAULT(AMT_AUDIO_UNREADABLE, error,
+                               "it has %d channels of %d samples per second", info->channels,
+                               info->samplerate);
+    const size_t limit = (size_t)AMT_MAX_RECORDING_HOURS * 3600 * (size_t)info->samplerate;
+    const size_t stated = info->frames == SF_COUNT_MAX ? 0 : (size_t)info->frames;
+    float block[BLOCK];
+    samples->n = 0;
+    for (size_t n; AMT_MAX(stated, samples->n) <= limit &&
+                   (n = (size_t)sf_readf_float(sound, block, BLOCK / info->channels)) > 0;
+         samples->n += n)
+        add_block(block, n, (size_t)info->channels, channel,
+                  (float *)AMT_RESERVE(*samples, samples->n + n) + samples->n);
+    if (AMT_MAX(stated, samples->n) > limit)
+        return AMT_AUDIO_FAULT(AMT_AUDIO_TOO_LONG, error, "it is longer than the limit of %d hours",
+                               AMT_MAX_RECORDING_HOURS);
+    if ((info->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC)
+        promised = (sf_count_t)stated;
+    if ((sf_count_t)samples->n + LENGTH_SLACK / 2 < promised)
+        return AMT_AUDIO_FAULT(AMT_AUDIO_TRUNCATED, error,
+                               "it has %zu of the %jd samples that its header promises", samples->n,
+                               (intmax_t)promised);
+    return samples->n ? AMT_AUDIO_GOOD
+                      : AMT_AUDIO_FAULT(AMT_AUDIO_EMPTY, error, "it holds no samples");
+}
+
+static amt_audio_fault resample(amt_floats *samples, int from, int to, amt_error *error) {
+    int code = 0;
+    SpeexResamplerState *resampler =
+        speex_resampler_init(1, (uint32_t)from, (uint32_t)to, RESAMPLING_QUALITY, &code);
+    if (!resampler)
+        return AMT_AUDIO_FAULT(AMT_AUDIO_UNREADABLE, error,
+                               "it cannot be resampled from %d samples per second", from);
+    /* Skipping the filter's delay at the start, and feeding it zeros at the end, keeps all times.
+     */
+    speex_resampler_skip_zeros(resampler);
+    uint32_t n_out = (uint32_t)((samples->n * (uint64_t)to + (uint64_t)from - 1) / (uint64_t)from);
+    for (int i = 0; i <= speex_resampler_get_input_latency(resampler); i++)
+        AMT_PUSH(*samples, 0);
+    uint32_t n_in = (uint32_t)samples->n;
+    amt_floats result = {0};
+    speex_resampler_process_float(resampler, 0, samples->at, &n_in, AMT_RESERVE(result, n_out),
+                                  &n_out);
+    speex_resampler_destroy(resampler);
+    result.n = n_out;
+    free(samples->at);
+    *samples = result;
+    return AMT_AUDIO_GOOD;
+}
+
+static amt_audio_fault decode(amt_reader file, amt_audio_request request, sf_count_t promised,
+                              amt_floats *samples, amt_audio_facts *facts, amt_error *error) {
+    SF_INFO info = {0};
+    if (request.raw_rate && !starts_with(file, "RIFF") && !starts_with(file, "NIST_1A") &&
+        !starts_with(file, "fLaC"))
+        info = (SF_INFO){.samplerate = request.raw_rate,
+                         .channels = 1,
+                         .format = SF_FORMAT_RAW | SF_FORMAT_PCM_16 | SF_ENDIAN_LITTLE};
+    SF_VIRTUAL_IO memory = {memory_length, memory_seek, memory_read, NULL, memory_tell};
+    pthread_mutex_lock(&opening);
+    SNDFILE *sound = sf_open_virtual(&memory, SFM_READ, &info, &file);
+    if (!sound)
+        amt_error_set(error, "libsndfile says: %s", sf_strerror(NULL));
+    pthread_mutex_unlock(&opening);
+    if (!sound)
+        return AMT_AUDIO_UNREADABLE;
+    *facts = find_facts(&info);
+    const amt_audio_fault fault =
+        read_samples(sound, &info, request.channel, promised, samples, error);
+    sf_close(sound);
+    return fault || info.samplerate == request.rate
+               ? fault
+               : resample(samples, info.samplerate, request.rate, error);
+}
+
+amt_audio_fault amt_audio_decode(amt_reader file, amt_audio_request request, amt_floats *samples,
+                                 amt_audio_facts *facts, amt_error *error) {
+    amt_buffer copy = {0};
+    sf_count_t promised = 0;
+    amt_audio_fault fault = file.size == 0
+                                ? AMT_AUDIO_FAULT(AMT_AUDIO_EMPTY, error, "it has no bytes")
+                            : starts_with(file, "RIFF")    ? check_wav(&file, &copy, error)
+                            : starts_with(file, "NIST_1A") ? check_nist(file, &promised, error)
+                                                           : AMT_AUDIO_GOOD;
+    if (!fault)
+        fault = decode(file, request, promised, samples, facts, error);
+    amt_buffer_free(&copy);
+    return fault;
+}
+
+int amt_audio_rate(const char *path) {
+    SF_INFO info = {0};
+    pthread_mutex_lock(&opening);
+    SNDFILE *sound = sf_open(path, SFM_READ, &info);
+    pthread_mutex_unlock(&opening);
+    if (!sound)
+        return 0;
+    sf_close(sound);
+    return info.samplerate >= LOWEST_RATE ? info.samplerate : 0;
 }

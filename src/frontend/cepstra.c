@@ -10,6 +10,9 @@
 /* Real cepstra stay under a few hundred. */
 #define LARGEST_CEPSTRUM 1e4F
 
+/* Of the loudest filter's energy. Leakage from the window stays under this. */
+#define EMPTY_FILTER_SHARE 3e-5F
+
 struct amt_frontend {
     amt_frontend_settings settings;
     const amt_kernel *kernel;
@@ -40,38 +43,44 @@ void amt_frontend_free(amt_frontend *frontend) {
     free(frontend);
 }
 
-static void dither(amt_floats *samples) {
-    uint64_t seed = samples->n;
-    for (size_t i = 0; i < samples->n; i++)
-        samples->at[i] += (float)(amt_random(&seed) % 4 == 0);
+/* A quarter of the samples, chosen by their place, are raised by one. */
+static float dither_at(size_t place) {
+    uint64_t seed = place;
+    return (float)(amt_random(&seed) % 4 == 0);
 }
 
-/* Fills `span` values from sample `first` on, with zeros past the end. */
-static void emphasise(const amt_floats *samples, size_t first, size_t span, float alpha,
-                      float *restrict to) {
-    const float *restrict from = samples->at + first;
-    const size_t n = AMT_MIN(span, samples->n - first);
+/* The filters' energies in the 16 frames from sample `first` on, with zeros past the end. */
+static void find_energies(amt_frontend *frontend, const float *samples, size_t n_samples,
+                          size_t first, float *energies) {
+    const float *restrict from = samples + first, alpha = (float)frontend->settings.alpha;
+    float *restrict to = frontend->emphasised;
+    const size_t span = block_span(&frontend->tables.bank), n = AMT_MIN(span, n_samples - first);
     to[0] = from[0] - (first ? alpha * from[-1] : 0);
     for (size_t i = 1; i < n; i++)
         to[i] = from[i] - alpha * from[i - 1];
+    for (size_t i = 0; frontend->settings.dither && i < n; i++)
+        to[i] += dither_at(first + i) - alpha * dither_at(first + i - 1);
     memset(to + n, 0, (span - n) * sizeof *to);
+    frontend->kernel->filter_energies(&frontend->tables.bank, frontend->emphasised, frontend->work,
+                                      energies);
 }
 
-void amt_frontend_cepstra(amt_frontend *frontend, amt_floats *samples, amt_floats *cepstra) {
-    const amt_frontend_settings *settings = &frontend->settings;
-    const amt_filterbank *bank = &frontend->tables.bank;
-    const size_t size = (size_t)bank->window_size, shift = (size_t)bank->shift;
-    const size_t n_frames = samples->n < size ? samples->n > 0 : (samples->n - size) / shift + 2;
-    AMT_RESIZE(*cepstra, n_frames * (size_t)settings->ncep);
-    if (settings->dither)
-        dither(samples);
+size_t amt_frontend_count_frames(const amt_frontend *frontend, size_t n_samples) {
+    const size_t size = (size_t)frontend->tables.bank.window_size;
+    return n_samples < size ? n_samples > 0
+                            : (n_samples - size) / (size_t)frontend->tables.bank.shift + 2;
+}
 
+void amt_frontend_cepstra(amt_frontend *frontend, const float *samples, size_t n_samples,
+                          amt_floats *cepstra) {
+    const amt_frontend_settings *settings = &frontend->settings;
+    const size_t n_frames = amt_frontend_count_frames(frontend, n_samples);
+    AMT_RESIZE(*cepstra, n_frames * (size_t)settings->ncep);
     amt_noise noise = {0};
     for (size_t t = 0; t < n_frames; t += AMT_LANES) {
         float energies[AMT_MAX_FILTERS * AMT_LANES], block[AMT_MAX_CEPSTRA][AMT_LANES];
-        emphasise(samples, t * shift, block_span(bank), (float)settings->alpha,
-                  frontend->emphasised);
-        frontend->kernel->filter_energies(bank, frontend->emphasised, frontend->work, energies);
+        find_energies(frontend, samples, n_samples, t * (size_t)frontend->tables.bank.shift,
+                      energies);
         if (settings->remove_noise)
             amt_noise_remove(&noise, settings->nfilt, energies);
         frontend->kernel->cepstra(frontend->tables.cosines, settings->ncep, settings->nfilt,
@@ -80,6 +89,28 @@ void amt_frontend_cepstra(amt_frontend *frontend, amt_floats *samples, amt_float
             memcpy(cepstra->at + c * n_frames + t, block[c],
                    AMT_MIN(n_frames - t, AMT_LANES) * sizeof(float));
     }
+}
+
+float amt_frontend_bandwidth(amt_frontend *frontend, const float *samples, size_t n_samples) {
+    enum { N_STRETCHES = 4, LEAST_EMPTY_FILTERS = 2 };
+    const amt_filterbank *bank = &frontend->tables.bank;
+    const size_t span = block_span(bank);
+    float totals[AMT_MAX_FILTERS] = {0}, energies[AMT_MAX_FILTERS * AMT_LANES], loudest = 0;
+    for (size_t i = 1; i <= N_STRETCHES && n_samples > span; i++) {
+        find_energies(frontend, samples, n_samples, (n_samples - span) * i / (N_STRETCHES + 1),
+                      energies);
+        for (int j = 0; j < bank->n_filters * AMT_LANES; j++)
+            totals[j / AMT_LANES] += energies[j];
+    }
+    for (int f = 0; f < bank->n_filters; f++)
+        loudest = AMT_MAX(loudest, totals[f]);
+    int n_used = bank->n_filters;
+    while (totals[n_used - 1] < EMPTY_FILTER_SHARE * loudest)
+        n_used--;
+    if (n_used + LEAST_EMPTY_FILTERS > bank->n_filters)
+        return 0;
+    return (float)(bank->filter_bins[2 * n_used] * frontend->settings.samprate) /
+           (float)bank->n_points;
 }
 
 /* As in PocketSphinx, frames whose c0 is negative stay out of the mean. */
@@ -116,20 +147,20 @@ static float normalise_column(float *values, size_t n_frames, float mean, bool u
     return largest.value;
 }
 
-amt_status amt_cepstra_normalise(const amt_frontend_settings *settings, amt_floats *cepstra,
-                                 amt_cepstra_summary *summary, amt_error *error) {
+amt_audio_fault amt_cepstra_normalise(const amt_frontend_settings *settings, amt_floats *cepstra,
+                                      amt_cepstra_summary *summary, amt_error *error) {
     const size_t n_cepstra = (size_t)settings->ncep, n_frames = cepstra->n / n_cepstra;
     const bool centred = settings->cmn == AMT_CMN_BATCH;
     *summary = (amt_cepstra_summary){.n_frames = (uint32_t)n_frames};
     if (!find_mean(cepstra->at, n_cepstra, n_frames, summary->mean))
-        return AMT_FAIL(error, "it is digital silence; record it again or take it off the list");
+        return AMT_AUDIO_FAULT(AMT_AUDIO_SILENT, error, "no frame has any energy");
     for (size_t c = 0; c < n_cepstra; c++) {
         summary->largest[c] =
             normalise_column(cepstra->at + c * n_frames, n_frames, centred ? summary->mean[c] : 0,
                              centred && settings->varnorm);
         if (!(summary->largest[c] < LARGEST_CEPSTRUM && fabsf(summary->mean[c]) < LARGEST_CEPSTRUM))
-            return AMT_FAIL(error,
-                            "it holds values that are huge or no numbers; make the file again");
+            return AMT_AUDIO_FAULT(AMT_AUDIO_UNREADABLE, error,
+                                   "it holds values that are huge or no numbers");
     }
-    return AMT_OK;
+    return AMT_AUDIO_GOOD;
 }

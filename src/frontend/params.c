@@ -22,11 +22,10 @@ void amt_params_put(const amt_frontend_settings *frontend, const float *mean_cep
         amt_put_format(text, "%.2f%s", mean_cepstrum[c], c + 1 < frontend->ncep ? "," : "\n");
 }
 
-static amt_status apply_param(amt_settings *settings, const char *name, const char *value,
-                              amt_error *error) {
+amt_status amt_params_apply(amt_settings *settings, const char *name, const char *value,
+                            amt_origin origin, amt_error *error) {
     if (strcmp(name, "svspec") == 0 || (strcmp(name, "agc") == 0 && strcmp(value, "none") != 0))
-        return AMT_FAIL(error,
-                        "models with -%s %s are not supported; use a continuous model without it",
+        return AMT_FAIL(error, "%s %.100s is not supported; only continuous models without it are",
                         name, value);
     if (strcmp(name, "cmn") == 0 && strcmp(value, "none") != 0)
         value = "batch"; /* the other kinds differ only in decoding a stream */
@@ -35,7 +34,7 @@ static amt_status apply_param(amt_settings *settings, const char *name, const ch
     const amt_path key =
         amt_path_format("frontend.%s", strcmp(name, "ceplen") == 0 ? "ncep" : name);
     return amt_settings_has(key.text)
-               ? amt_settings_set(settings, key.text, value, AMT_FROM_FILE, "", error)
+               ? amt_settings_set(settings, key.text, value, origin, "", error)
                : AMT_OK;
 }
 
@@ -45,7 +44,7 @@ static amt_status read_param_line(void *settings, char *line, size_t number, amt
         const char *value = amt_text_field(&line);
         if (name[0] != '-' || !value)
             return AMT_FAIL(error, "the line should read `-key value`");
-        AMT_TRY(apply_param(settings, name + 1, value, error));
+        AMT_TRY(amt_params_apply(settings, name + 1, value, AMT_FROM_FILE, error));
     }
     return AMT_OK;
 }

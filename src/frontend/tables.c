@@ -76,8 +76,8 @@ static amt_status check_filters(const amt_frontend_settings *settings, amt_error
 }
 
 amt_status amt_frontend_resolve(amt_frontend_settings *settings, amt_error *error) {
-    if (!settings->nfilt)
-        settings->nfilt = settings->samprate < 12000 ? 20 : 25;
+    if (!settings->samprate)
+        settings->samprate = AMT_USUAL_RATE;
     if (settings->upperf == 0)
         settings->upperf = settings->samprate / 2.0 - 200;
     int enough = 64;

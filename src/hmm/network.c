@@ -74,6 +74,10 @@ static void read_slots(builder *b, amt_reader *script) {
     const amt_search_settings *search = b->rules->search;
     bool after_silence = false;
     for (amt_script_word word; amt_script_next(script, &word);) {
+        if (!search->all_pronunciations) {
+            word.pronunciations[0] = word.pronunciations[word.primary];
+            word.n_pronunciations = 1;
+        }
         const bool is_silence = word.pronunciations[0].n_phones == 1 &&
                                 word.pronunciations[0].phones[0] == scratch->silence;
         if (search->optional_silence && is_silence && word.is_edge)
@@ -81,7 +85,7 @@ static void read_slots(builder *b, amt_reader *script) {
         if (search->optional_silence && !is_silence && !after_silence)
             add_optional_silence(scratch, scratch->slots.n ? (float)search->silence_probability
                                                            : EDGE_SILENCE_PROBABILITY);
-        const int n = search->all_pronunciations ? word.n_pronunciations : 1;
+        const int n = word.n_pronunciations;
         const uint32_t first = (uint32_t)scratch->forms.n;
         for (int p = 0; p < n; p++)
             AMT_PUSH(scratch->forms, (form){.phones = word.pronunciations[p].phones,

@@ -129,11 +129,10 @@ amt_status amt_journal_open(amt_journal *journal, const char *out, const char *c
 }
 
 void amt_journal_add(amt_journal *journal, const amt_event *event, const amt_progress *progress) {
-    static const char *const names[] = {[AMT_EVENT_STAGE] = "stage",
-                                        [AMT_EVENT_PASS] = "pass",
-                                        [AMT_EVENT_SKIP] = "skip",
-                                        [AMT_EVENT_FAULT] = "fault",
-                                        [AMT_EVENT_NOTE] = "note"};
+    static const char *const names[] = {
+        [AMT_EVENT_STAGE] = "stage", [AMT_EVENT_PASS] = "pass", [AMT_EVENT_INPUT] = "input",
+        [AMT_EVENT_REJECT] = "skip", [AMT_EVENT_SKIP] = "skip", [AMT_EVENT_FAULT] = "fault",
+        [AMT_EVENT_NOTE] = "note"};
     json_t *line = start_line(journal, names[event->kind], progress->stage);
     if (event->kind == AMT_EVENT_PASS) {
         json_object_set_new(line, "pass", json_integer(progress->pass));

@@ -16,9 +16,10 @@ typedef struct {
 static amt_status read_model(accumulation *self, const char *folder, amt_error *error) {
     amt_settings *settings = &self->session.settings;
     const amt_path params = amt_path_join(folder, "feat.params");
-    if (amt_exists(params.text))
+    self->session.has_frontend = amt_exists(params.text);
+    if (self->session.has_frontend)
         AMT_TRY(amt_params_read(params.text, &settings->frontend, error));
-    AMT_TRY(amt_frontend_resolve(&settings->frontend, error));
+
     AMT_TRY(amt_model_read(&self->model, folder, &settings->train, error));
     if (self->model.mixtures.n_dims != amt_features_dims(&settings->frontend))
         return AMT_FAIL(error,
@@ -34,9 +35,7 @@ static amt_status accumulate(accumulation *self, const amt_run *run, const char 
     amt_session *session = &self->session;
     AMT_TRY(amt_session_start(session, run, error));
     AMT_TRY(read_model(self, model_folder, error));
-    AMT_TRY(
-        amt_corpus_read(&session->corpus, &session->settings.corpus, &self->model.phones, error));
-    AMT_TRY(amt_dataset_load(session, false, error));
+    AMT_TRY(amt_dataset_load(session, &self->model, AMT_CEPSTRA_USED_ONCE, error));
     amt_session_stage(session, "accumulate");
     session->progress->pass = 1;
     session->work_now = 1;

@@ -1,173 +1,140 @@
 #include "dataset.h"
 
-#include <sys/stat.h>
+#include "amtrain/hmm/graph.h"
+#include "extraction.h"
+#include "stages.h"
 
-#include "jobs.h"
-
-enum { MAX_FILE_BYTES = 1 << 30, COST_BYTES = 1024, BATCH_COST = 2048 };
-
-typedef struct {
-    amt_session *session;
-    amt_names keys;
-    uint32_t *key_of; /* [utterance] */
-    uint32_t *costs;
-} extraction;
-
-static void reject_file(amt_session *session, size_t utterance, const char *cause) {
-    amt_error reason;
-    amt_error_set(&reason, "%.1024s: %s", amt_corpus_source(&session->corpus, utterance).text,
-                  cause);
-    amt_corpus_reject(&session->corpus, utterance, reason.message);
+static uint32_t base_unit(void *context, amt_triphone triphone) {
+    (void)context;
+    return (uint32_t)amt_triphone_get(triphone, AMT_BASE);
 }
 
-/* The change time is in the key because copying can keep a file's size and modification time. */
-static void inspect_file(extraction *work, size_t utterance) {
-    amt_session *session = work->session;
-    const amt_path path = amt_corpus_source(&session->corpus, utterance);
-    struct stat info;
-    amt_error error;
-    if (stat(path.text, &info) != 0) {
-        amt_file_fail(&error, "read", path.text);
-        amt_corpus_reject(&session->corpus, utterance, error.message);
-    } else if (info.st_size > MAX_FILE_BYTES) {
-        reject_file(session, utterance,
-                    "it is larger than the limit of 1 GiB; cut it into sentences");
-    } else {
-        const amt_path key = amt_path_format(
-            "%ju %jd %jd.%ld %jd.%ld %s", (uintmax_t)info.st_ino, (intmax_t)info.st_size,
-            (intmax_t)info.st_mtim.tv_sec, info.st_mtim.tv_nsec, (intmax_t)info.st_ctim.tv_sec,
-            info.st_ctim.tv_nsec, amt_names_get(&session->corpus.ids, utterance));
-        work->key_of[utterance] = (uint32_t)amt_names_add(&work->keys, key.text);
-        work->costs[utterance] = (uint32_t)(info.st_size / COST_BYTES + 1);
+static void reject_short(amt_session *session, const amt_model *model,
+                         const amt_cepstra_summary *summaries) {
+    amt_corpus *corpus = &session->corpus;
+    amt_buffer script = {0};
+    amt_network network = {0};
+    amt_graph graph = {0};
+    for (size_t u = 0; u < corpus->utterances.n; u++) {
+        if (!summaries[u].n_frames)
+            continue;
+        script.n = 0;
+        amt_corpus_put_script(corpus, u, &script);
+        amt_reader reader = amt_reader_of(script.at, script.n);
+        amt_network_build(
+            &network, &reader,
+            &(amt_network_rules){&model->phones, &session->settings.search, base_unit, NULL});
+        if (summaries[u].n_frames >= network.nodes.n * (size_t)model->tying.n_states)
+            continue; /* it has a frame for every state of every path */
+        amt_graph_build(&graph, &network, &model->tying, model->transitions.at);
+        if (summaries[u].n_frames < (uint32_t)graph.min_frames)
+            amt_corpus_reject(
+                corpus, u, AMT_SKIP_SHORT,
+                "%s:%u: the recording is too short for its transcript: '%.200s' has %u frames, and "
+                "needs %d",
+                amt_names_get(&corpus->transcript_files, corpus->utterances.at[u].file),
+                corpus->utterances.at[u].line, amt_names_get(&corpus->ids, u),
+                summaries[u].n_frames, graph.min_frames);
     }
+    amt_buffer_free(&script);
+    amt_network_free(&network);
+    amt_graph_free(&graph);
 }
 
-/* Takes from the cache what it has, unless most of it is of files that have since changed. */
-static amt_status use_cache(extraction *work, amt_error *error) {
-    amt_session *session = work->session;
-    uint64_t useful = 0;
-    for (size_t u = 0; u < session->corpus.utterances.n; u++)
-        if (work->costs[u])
-            useful +=
-                amt_cache_find(&session->cache, amt_names_get(&work->keys, work->key_of[u])).size;
-    if (useful < (session->cache.end - session->cache.start) / 2)
-        return amt_cache_clear(&session->cache, error);
-    for (size_t u = 0; u < session->corpus.utterances.n; u++) {
-        if (work->costs[u])
-            session->cepstra[u] =
-                amt_cache_find(&session->cache, amt_names_get(&work->keys, work->key_of[u]));
-        if (session->cepstra[u].size)
-            work->costs[u] = 0;
-    }
-    return AMT_OK;
+static void note_conversions(amt_session *session, const char *path,
+                             const amt_cepstra_summary *summary) {
+    amt_problems *problems = session->corpus.problems;
+    const amt_frontend_settings *frontend = &session->settings.frontend;
+    const amt_audio_facts *facts = &summary->facts;
+    const double bandwidth =
+        facts->rate && facts->rate < 2 * frontend->upperf ? facts->rate / 2.0 : summary->bandwidth;
+    if (facts->rate && facts->rate != frontend->samprate)
+        amt_problem_add(problems, AMT_NOTE_RESAMPLED, "%s: from %d to %d samples per second", path,
+                        facts->rate, frontend->samprate);
+    if (facts->n_channels > 1)
+        amt_problem_add(problems, AMT_NOTE_MIXED, "%s: %d channels", path, facts->n_channels);
+    if (facts->lossy[0])
+        amt_problem_add(problems, AMT_NOTE_LOSSY, "%s: %.7s", path, facts->lossy);
+    if (bandwidth > 0)
+        amt_problem_add(problems, AMT_NOTE_NARROW,
+                        "%s: next to nothing above about %.0f Hz, and the filters reach %g Hz",
+                        path, bandwidth, frontend->upperf);
 }
 
-/* A file that cannot be read goes out empty; `collect_cepstra` then finds the cause. */
-static amt_status load_file(void *context, size_t utterance, amt_buffer *bytes, amt_error *error) {
-    amt_file_read(amt_corpus_source(&((extraction *)context)->session->corpus, utterance).text,
-                  bytes, error);
-    return AMT_OK;
-}
-
-static amt_status collect_cepstra(void *context, size_t utterance, amt_reader result,
-                                  amt_error *error) {
-    const extraction *work = context;
-    amt_session *session = work->session;
-    if (amt_get_u64(&result)) {
-        const uint64_t digest = amt_get_u64(&result);
-        return amt_cache_add(&session->cache, amt_names_get(&work->keys, work->key_of[utterance]),
-                             result, digest, &session->cepstra[utterance], error);
-    }
-    amt_buffer bytes = {0};
-    if (amt_file_read(amt_corpus_source(&session->corpus, utterance).text, &bytes, error) != AMT_OK)
-        amt_corpus_reject(&session->corpus, utterance, error->message);
-    else
-        reject_file(session, utterance, amt_get_string(&result));
-    amt_buffer_free(&bytes);
-    return AMT_OK;
-}
-
-static amt_status extract(extraction *work, bool lasting, amt_error *error) {
-    amt_session *session = work->session;
-    const amt_cepstra_terms terms = {session->settings.frontend,
-                                     session->settings.corpus.features.text[0], lasting};
-    amt_job job = {.type = &amt_cepstra_job,
-                   .n_items = session->corpus.utterances.n,
-                   .costs = work->costs,
-                   .batch_cost = BATCH_COST,
-                   .context = work,
-                   .name = amt_job_utterance_name,
-                   .load = load_file,
-                   .collect = collect_cepstra,
-                   .watch = amt_job_watch};
-    AMT_PUT(&job.shared, terms);
-    amt_job_result result;
-    const amt_status status = amt_cluster_run(session->run->cluster, &job, &result, error);
-    amt_buffer_free(&job.shared);
-    return status;
-}
-
-static amt_status open_cache(amt_session *session, bool lasting, amt_error *error) {
-    amt_buffer heading = {0};
-    amt_put_format(&heading, "amtrain cepstra, build %s, from %s\n", amt_cluster_build(),
-                   session->settings.corpus.features.text[0] ? "mfc" : "audio");
-    amt_settings_put_values(&session->settings, AMT_SHAPES_FEATURES, &heading);
-    const amt_path path =
-        amt_path_join(session->run->out, lasting ? "cepstra.cache" : "cepstra.scratch");
-    const amt_status status = amt_cache_open(&session->cache, path.text,
-                                             lasting ? amt_buffer_text(&heading) : NULL, error);
-    amt_buffer_free(&heading);
-    return status;
-}
-
-static amt_status summarise(amt_session *session, amt_error *error) {
+static void summarise(amt_session *session, const amt_cepstra_summary *summaries) {
+    const amt_corpus *corpus = &session->corpus;
     const int n_cepstra = session->settings.frontend.ncep;
     double sums[AMT_MAX_CEPSTRA] = {0};
     float largest[AMT_MAX_CEPSTRA] = {0};
-    for (size_t u = 0; u < session->corpus.utterances.n; u++) {
-        amt_cepstra_summary summary = {0};
-        if (session->cepstra[u].size)
-            AMT_TRY(amt_cache_read(&session->cache, session->cepstra[u], 0, sizeof summary,
-                                   &summary, error));
-        session->frames[u] = summary.n_frames;
-        session->n_frames += summary.n_frames;
+    bool *is_noted = amt_alloc(amt_names_count(&corpus->sources), sizeof *is_noted);
+    for (size_t u = 0; u < corpus->utterances.n; u++) {
+        const amt_utterance *entry = &corpus->utterances.at[u];
+        if (entry->problem >= 0)
+            continue;
+        session->frames[u] = summaries[u].n_frames;
+        session->n_frames += summaries[u].n_frames;
         for (int c = 0; c < n_cepstra; c++) {
-            sums[c] += (double)summary.mean[c] * summary.n_frames;
-            largest[c] = AMT_MAX(largest[c], summary.largest[c]);
+            sums[c] += (double)summaries[u].mean[c] * summaries[u].n_frames;
+            largest[c] = AMT_MAX(largest[c], summaries[u].largest[c]);
         }
+        if (!is_noted[entry->source])
+            note_conversions(session, amt_names_get(&corpus->sources, entry->source),
+                             &summaries[u]);
+        is_noted[entry->source] = true;
     }
+    free(is_noted);
     for (int c = 0; c < n_cepstra && session->n_frames; c++)
         session->mean_cepstrum[c] = (float)(sums[c] / (double)session->n_frames);
     amt_features_bound(&session->settings.frontend, largest, session->bounds);
     session->progress->frames = session->n_frames;
-    return AMT_OK;
 }
 
-static amt_status load(extraction *work, bool lasting, amt_error *error) {
-    amt_session *session = work->session;
-    for (size_t u = 0; u < session->corpus.utterances.n; u++)
-        if (session->corpus.utterances.at[u].problem < 0)
-            inspect_file(work, u);
-    AMT_TRY(amt_session_count_skipped(session, &(amt_failures){0}, error));
-    AMT_TRY(open_cache(session, lasting, error));
-    AMT_TRY(use_cache(work, error));
-    AMT_TRY(extract(work, lasting, error));
-    AMT_TRY(summarise(session, error));
-    return amt_session_count_skipped(session, &(amt_failures){0}, error);
-}
-
-amt_status amt_dataset_load(amt_session *session, bool lasting, amt_error *error) {
+static amt_status hear(amt_session *session, const amt_model *given, amt_cepstra_use use,
+                       amt_error *error) {
     const size_t n = session->corpus.utterances.n;
     amt_session_stage(session, "features");
     session->cepstra = amt_alloc(n, sizeof *session->cepstra);
     session->frames = amt_alloc(n, sizeof *session->frames);
-    extraction work = {.session = session,
-                       .key_of = amt_alloc(n, sizeof(uint32_t)),
-                       .costs = amt_alloc(n, sizeof(uint32_t))};
-    const amt_status status = load(&work, lasting, error);
-    amt_names_free(&work.keys);
-    free(work.key_of);
-    free(work.costs);
+    amt_cepstra_summary *summaries = amt_alloc(n, sizeof *summaries);
+    const amt_status status = amt_extract(session, use, summaries, error);
+    if (status == AMT_OK) {
+        amt_model flat;
+        amt_model_init(&flat, &session->corpus.dictionary.phones, &session->settings.model, 1);
+        reject_short(session, given ? given : &flat, summaries);
+        amt_model_free(&flat);
+        summarise(session, summaries);
+    }
+    free(summaries);
+    return status;
+}
+
+static amt_status read_input(amt_session *session, const amt_model *given, amt_cepstra_use use,
+                             amt_error *error) {
+    amt_settings *settings = &session->settings;
+    amt_problems *problems = session->run->problems;
+    amt_corpus_read(&session->corpus, &settings->corpus, given ? &given->phones : NULL, problems);
+    if (!session->has_frontend)
+        amt_corpus_fit_frontend(&session->corpus, settings);
+    if (!given && amt_stages_check(settings, &session->corpus.dictionary.phones, error) != AMT_OK)
+        amt_problem_add(problems, AMT_BAD_SETTING, "%s", error->message);
+    const bool can_hear = amt_frontend_resolve(&settings->frontend, error) == AMT_OK;
+    if (!can_hear)
+        amt_problem_add(problems, AMT_BAD_SETTING, "%s", error->message);
+    /* A check goes on to find all that it can; training does not make anyone wait for a refusal. */
+    if (can_hear &&
+        (use == AMT_CEPSTRA_UNUSED ||
+         (!problems->n_errors && amt_session_has_enough(session, &(amt_failures){0}, error))))
+        AMT_TRY(hear(session, given, use, error));
+    if (!problems->n_errors && !amt_session_has_enough(session, &(amt_failures){0}, error))
+        amt_problem_add(problems, AMT_BAD_CORPUS, "%s", error->message);
+    return amt_problems_judge(problems, error);
+}
+
+amt_status amt_dataset_load(amt_session *session, const amt_model *given, amt_cepstra_use use,
+                            amt_error *error) {
+    const amt_status status = read_input(session, given, use, error);
+    amt_error later;
+    AMT_TRY(amt_session_report_input(session, status == AMT_OK ? error : &later));
     return status;
 }
 

@@ -1,11 +1,17 @@
-#include "amtrain/frontend/audio.h"
+#include <math.h>
+#include <string.h>
+
 #include "amtrain/frontend/cepstra.h"
 #include "jobs.h"
+
+/* Kaldi's segments often end a little after their recording. */
+#define OVERSHOOT_SECONDS 0.5
 
 typedef struct {
     amt_cepstra_terms terms;
     amt_frontend *frontend;
-    amt_floats samples, cepstra;
+    amt_audio_facts facts;
+    amt_floats samples, whole, cepstra; /* `whole` has the cepstra of all the file, once needed */
 } extractor;
 
 static void *open_extractor(amt_reader shared, const void *kernel) {
@@ -19,42 +25,113 @@ static void close_extractor(void *state) {
     extractor *self = state;
     amt_frontend_free(self->frontend);
     free(self->samples.at);
+    free(self->whole.at);
     free(self->cepstra.at);
     free(self);
 }
 
-static amt_status make_cepstra(extractor *self, amt_reader item, amt_cepstra_summary *summary,
-                               amt_error *error) {
+/* Turns an excerpt into places among `n` samples or frames, of which there are `rate` a second. */
+static amt_audio_fault locate(amt_excerpt excerpt, size_t n, double rate, size_t *first,
+                              size_t *count, amt_error *error) {
+    const double scale = excerpt.unit == AMT_SECONDS ? rate : 1,
+                 start = floor(excerpt.start * scale + 0.5);
+    const double end = excerpt.unit == AMT_WHOLE || excerpt.end < 0
+                           ? (double)n
+                           : floor(excerpt.end * scale + 0.5) + (excerpt.unit == AMT_FRAMES);
+    if (start < 0 || start >= fmin(end, (double)n) || end > (double)n + OVERSHOOT_SECONDS * rate)
+        return AMT_AUDIO_FAULT(AMT_AUDIO_OUTSIDE, error,
+                               "the part from %.2f to %.2f s is not within its %.2f s",
+                               start / rate, end / rate, (double)n / rate);
+    *first = (size_t)start;
+    *count = (size_t)fmin(end, (double)n) - *first;
+    return AMT_AUDIO_GOOD;
+}
+
+static amt_audio_fault cut_frames(extractor *self, amt_excerpt excerpt,
+                                  amt_cepstra_summary *summary, amt_error *error) {
     const amt_frontend_settings *settings = &self->terms.frontend;
-    const size_t size = amt_reader_left(&item);
-    const amt_reader file = amt_reader_of(amt_get_view(&item, size, 1), size);
-    if (self->terms.from_mfc) {
-        AMT_TRY(amt_mfc_decode(file, settings->ncep, &self->cepstra, error));
-    } else {
-        AMT_TRY(amt_audio_decode(file, settings->samprate, &self->samples, error));
-        amt_frontend_cepstra(self->frontend, &self->samples, &self->cepstra);
-    }
+    if (!self->whole.n)
+        amt_frontend_cepstra(self->frontend, self->samples.at, self->samples.n, &self->whole);
+    const size_t n_cepstra = (size_t)settings->ncep, n_frames = self->whole.n / n_cepstra;
+    size_t first = 0, count = 0;
+    const amt_audio_fault fault = locate(excerpt, n_frames, settings->frate, &first, &count, error);
+    if (fault)
+        return fault;
+    AMT_RESIZE(self->cepstra, count * n_cepstra);
+    for (size_t c = 0; c < n_cepstra; c++)
+        memcpy(self->cepstra.at + c * count, self->whole.at + c * n_frames + first,
+               count * sizeof(float));
     return amt_cepstra_normalise(settings, &self->cepstra, summary, error);
+}
+
+/* True only of what cannot be digital silence. */
+static bool is_lively(const float *samples, size_t n) {
+    enum { STEP = 64 };
+    size_t i = 1;
+    while (i < n && fabsf(samples[i] - samples[i - 1]) < STEP)
+        i++;
+    return i < n;
+}
+
+static amt_audio_fault cut_samples(extractor *self, amt_excerpt excerpt,
+                                   amt_cepstra_summary *summary, amt_error *error) {
+    size_t first = 0, count = 0;
+    amt_audio_fault fault =
+        locate(excerpt, self->samples.n, self->terms.frontend.samprate, &first, &count, error);
+    if (fault)
+        return fault;
+    const float *samples = self->samples.at + first;
+    if (self->terms.use == AMT_CEPSTRA_UNUSED && is_lively(samples, count)) {
+        *summary = (amt_cepstra_summary){
+            .n_frames = (uint32_t)amt_frontend_count_frames(self->frontend, count)};
+    } else {
+        amt_frontend_cepstra(self->frontend, samples, count, &self->cepstra);
+        fault = amt_cepstra_normalise(&self->terms.frontend, &self->cepstra, summary, error);
+    }
+    summary->bandwidth = amt_frontend_bandwidth(self->frontend, samples, count);
+    return fault;
+}
+
+static void put_cepstra(const extractor *self, amt_cepstra_summary *summary, amt_buffer *result) {
+    const size_t size = self->terms.use == AMT_CEPSTRA_UNUSED ? 0 : self->cepstra.n * sizeof(float);
+    summary->facts = self->facts;
+    amt_put_u64(result,
+                self->terms.use == AMT_CEPSTRA_KEPT
+                    ? amt_digest(amt_digest(0, summary, sizeof *summary), self->cepstra.at, size)
+                    : 0);
+    amt_put_u32(result, (uint32_t)(sizeof *summary + size));
+    AMT_PUT(result, *summary);
+    amt_put(result, self->cepstra.at, size);
 }
 
 static void extract(void *state, amt_reader item, const amt_tally *tally, amt_buffer *result) {
     (void)tally;
     extractor *self = state;
-    amt_cepstra_summary summary;
+    amt_audio_request request;
+    AMT_GET(&item, request);
+    const size_t n_excerpts = amt_get_count(&item, sizeof(amt_excerpt));
+    const amt_excerpt *excerpts = amt_get_view(&item, n_excerpts, sizeof *excerpts);
+    const size_t size = amt_reader_left(&item);
+    const amt_reader file = amt_reader_of(amt_get_view(&item, size, 1), size);
     amt_error error;
-    const bool made = make_cepstra(self, item, &summary, &error) == AMT_OK;
-    amt_put_u64(result, made);
-    if (!made) {
-        amt_put_string(result, error.message);
-        return;
+    self->whole.n = 0;
+    const amt_audio_fault file_fault =
+        self->terms.from_mfc
+            ? amt_mfc_decode(file, self->terms.frontend.ncep, &self->whole, &error)
+            : amt_audio_decode(file, request, &self->samples, &self->facts, &error);
+    for (size_t i = 0; i < n_excerpts; i++) {
+        amt_cepstra_summary summary;
+        const bool by_frames = self->terms.from_mfc || excerpts[i].unit == AMT_FRAMES;
+        const amt_audio_fault fault =
+            file_fault
+                ? file_fault
+                : (by_frames ? cut_frames : cut_samples)(self, excerpts[i], &summary, &error);
+        amt_put_u32(result, fault);
+        if (fault)
+            amt_put_string(result, error.message);
+        else
+            put_cepstra(self, &summary, result);
     }
-    const size_t size = self->cepstra.n * sizeof(float);
-    amt_put_u64(result,
-                self->terms.wants_digest
-                    ? amt_digest(amt_digest(0, &summary, sizeof summary), self->cepstra.at, size)
-                    : 0);
-    AMT_PUT(result, summary);
-    amt_put(result, self->cepstra.at, size);
 }
 
 const amt_job_type amt_cepstra_job = {open_extractor, extract, close_extractor};

@@ -6,13 +6,18 @@
 #include "amtrain/estimate/sums.h"
 #include "amtrain/model/model.h"
 
-/* Shared: amt_cepstra_terms. Item: a file's bytes. Result: a u64 that is 1 for success; then a u64
- * digest and a cache record's body, or else the reason as a string. */
+/* Shared: amt_cepstra_terms. Item: an amt_audio_request, an array of excerpts and a file's bytes.
+ * Result, for each excerpt: a u32 amt_audio_fault; then its message, or else a u64 digest, a u32
+ * size and a cache record's body. */
 extern const amt_job_type amt_cepstra_job;
+
+/* Unused cepstra are not made, where the summary's number of frames can be had without. */
+typedef enum { AMT_CEPSTRA_UNUSED, AMT_CEPSTRA_USED_ONCE, AMT_CEPSTRA_KEPT } amt_cepstra_use;
 
 typedef struct {
     amt_frontend_settings frontend;
-    bool from_mfc, wants_digest;
+    amt_cepstra_use use;
+    bool from_mfc;
 } amt_cepstra_terms;
 
 /* The next two take utterances: a u64 number of frames, the normalised cepstra, and the script.

@@ -4,10 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "amtrain/base/text.h"
-#include "amtrain/hmm/trellis.h"
-
-static void emit(const amt_session *session, amt_event event) {
+void amt_session_emit(const amt_session *session, amt_event event) {
     session->run->observer.event(session->run->observer.context, &event, session->progress);
 }
 
@@ -17,13 +14,13 @@ void amt_session_tell(amt_session *session, amt_event_kind kind, const char *for
     va_start(arguments, format);
     vsnprintf(text.message, sizeof text.message, format, arguments);
     va_end(arguments);
-    emit(session, (amt_event){.kind = kind, .text = text.message});
+    amt_session_emit(session, (amt_event){.kind = kind, .text = text.message});
 }
 
 void amt_session_stage(amt_session *session, const char *name) {
     snprintf(session->progress->stage, sizeof session->progress->stage, "%s", name);
     session->progress->pass = 0;
-    emit(session, (amt_event){.kind = AMT_EVENT_STAGE});
+    amt_session_emit(session, (amt_event){.kind = AMT_EVENT_STAGE});
 }
 
 void amt_session_show_model(amt_session *session, const amt_model *model) {
@@ -33,7 +30,7 @@ void amt_session_show_model(amt_session *session, const amt_model *model) {
 }
 
 static void note_fault(void *session, const char *text) {
-    emit(session, (amt_event){.kind = AMT_EVENT_FAULT, .text = text});
+    amt_session_emit(session, (amt_event){.kind = AMT_EVENT_FAULT, .text = text});
 }
 
 /* One line for each run of ranks that are alike. */
@@ -93,81 +90,4 @@ const char *amt_job_utterance_name(void *context, size_t utterance) {
 
 amt_status amt_job_watch(void *context, double fraction, amt_error *error) {
     return amt_session_watch(*(amt_session **)context, fraction, error);
-}
-
-static const char *explain(uint32_t outcome) {
-    if (outcome == AMT_TOO_SHORT)
-        return "the recording is too short for its transcript; check that they belong together";
-    if (outcome == AMT_TOO_LARGE)
-        return "the recording is too long to align in memory; cut it into sentences";
-    return "the recording cannot be aligned with its transcript; check the transcript, or widen "
-           "search.retry_beam";
-}
-
-/* Steps through the skipped utterances in order; `failures` must be sorted. */
-typedef struct {
-    size_t next, n_failures_seen;
-    amt_event event;
-} skip_cursor;
-
-static bool next_skipped(const amt_session *session, const amt_failures *failures,
-                         skip_cursor *cursor) {
-    const amt_corpus *corpus = &session->corpus;
-    while (cursor->next < corpus->utterances.n) {
-        const size_t utterance = cursor->next++;
-        const int32_t problem = corpus->utterances.at[utterance].problem;
-        const bool failed = cursor->n_failures_seen < failures->n &&
-                            failures->at[cursor->n_failures_seen].utterance == utterance;
-        if (failed || problem >= 0) {
-            cursor->event =
-                (amt_event){AMT_EVENT_SKIP, amt_names_get(&corpus->ids, utterance),
-                            failed ? explain(failures->at[cursor->n_failures_seen++].outcome)
-                                   : amt_names_get(&corpus->problems, (size_t)problem)};
-            return true;
-        }
-    }
-    return false;
-}
-
-amt_status amt_session_list_skipped(const amt_session *session, const amt_failures *failures,
-                                    amt_error *error) {
-    amt_buffer text = {0};
-    for (skip_cursor cursor = {0}; next_skipped(session, failures, &cursor);) {
-        amt_put_visible(&text, cursor.event.utterance);
-        amt_put(&text, "\t", 1);
-        amt_put_visible(&text, cursor.event.text);
-        amt_put(&text, "\n", 1);
-    }
-    const amt_status status = amt_file_replace(amt_path_join(session->run->out, "skipped.tsv").text,
-                                               &text, AMT_VOLATILE, error);
-    amt_buffer_free(&text);
-    return status;
-}
-
-amt_status amt_session_count_skipped(amt_session *session, const amt_failures *failures,
-                                     amt_error *error) {
-    const size_t n = session->corpus.utterances.n;
-    if (!session->named)
-        session->named = amt_alloc(n, sizeof *session->named);
-    size_t n_skipped = 0;
-    amt_event first = {0};
-    for (skip_cursor cursor = {0}; next_skipped(session, failures, &cursor);) {
-        first = n_skipped++ ? first : cursor.event;
-        if (!session->named[cursor.next - 1])
-            emit(session, cursor.event);
-        session->named[cursor.next - 1] = true;
-    }
-    session->progress->utterances_skipped = n_skipped;
-    session->progress->utterances_used = n - n_skipped;
-    if (n_skipped < n && (double)n_skipped <= session->settings.train.max_skipped * (double)n)
-        return AMT_OK;
-    AMT_TRY(amt_session_list_skipped(session, failures, error));
-    return AMT_FAIL(
-        error, "%zu of %zu utterances cannot be used%s. The first is %s: %s. All are listed in %s",
-        n_skipped, n,
-        n_skipped < n ? amt_path_format(", more than the share of %g that train.max_skipped allows",
-                                        session->settings.train.max_skipped)
-                            .text
-                      : "",
-        first.utterance, first.text, amt_path_join(session->run->out, "skipped.tsv").text);
 }

@@ -19,6 +19,7 @@ typedef struct {
     const amt_run *run;
     amt_progress *progress;
     amt_settings settings; /* with the front end resolved */
+    bool has_frontend;     /* a model's, which the corpus must not change */
     amt_corpus corpus;
     int n_threads; /* for rank 0's own work between jobs */
 
@@ -39,6 +40,7 @@ typedef struct {
 amt_status amt_session_start(amt_session *session, const amt_run *run, amt_error *error);
 void amt_session_free(amt_session *session);
 
+void amt_session_emit(const amt_session *session, amt_event event);
 void amt_session_stage(amt_session *session, const char *name);
 void amt_session_show_model(amt_session *session, const amt_model *model);
 void amt_session_tell(amt_session *session, amt_event_kind kind, const char *format, ...)
@@ -47,8 +49,16 @@ void amt_session_tell(amt_session *session, amt_event_kind kind, const char *for
 /* Updates the estimates and lets the observer stop the run. */
 amt_status amt_session_watch(amt_session *session, double fraction_of_job, amt_error *error);
 
-/* Counts the utterances that are rejected or among `failures`, names the new ones, and fails if
- * they are more than train.max_skipped allows. */
+/* Callbacks for a job over the utterances, whose context starts with a pointer to the session. */
+const char *amt_job_utterance_name(void *context, size_t utterance);
+amt_status amt_job_watch(void *context, double fraction, amt_error *error);
+
+/* The rest is in skipped.c. An utterance is skipped if it is rejected or among `failures`. */
+
+/* False, with the reason in `error`, if they are more than train.max_skipped allows. */
+bool amt_session_has_enough(amt_session *session, const amt_failures *failures, amt_error *error);
+
+/* Names the new ones, and fails unless there are enough left. */
 amt_status amt_session_count_skipped(amt_session *session, const amt_failures *failures,
                                      amt_error *error);
 
@@ -56,8 +66,7 @@ amt_status amt_session_count_skipped(amt_session *session, const amt_failures *f
 amt_status amt_session_list_skipped(const amt_session *session, const amt_failures *failures,
                                     amt_error *error);
 
-/* Callbacks for a job over the utterances, whose context starts with a pointer to the session. */
-const char *amt_job_utterance_name(void *context, size_t utterance);
-amt_status amt_job_watch(void *context, double fraction, amt_error *error);
+/* Tells the observer of the input's problems and, if there is an OUT, writes them there. */
+amt_status amt_session_report_input(amt_session *session, amt_error *error);
 
 #endif

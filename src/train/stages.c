@@ -168,7 +168,7 @@ amt_status amt_stages_check(const amt_settings *settings, const amt_phones *phon
 
 void amt_stages_size(amt_settings *settings, const amt_phones *phones, uint64_t n_frames) {
     const double hours = (double)n_frames / settings->frontend.frate / 3600;
-    const double senones = fmin(280 * hours, 700 * amt_pow(hours, 0.36));
+    const double senones = fmin(370 * amt_pow(hours, 0.67), 700 * amt_pow(hours, 0.36));
     if (!settings->model.senones)
         settings->model.senones =
             AMT_MIN(AMT_MAX(10 * (int)(senones / 10 + 0.5), phones->n * settings->model.states),

@@ -91,10 +91,7 @@ static amt_status show_position(trainer *self, amt_error *error) {
 static amt_status prepare(trainer *self, amt_error *error) {
     amt_session *session = &self->session;
     amt_settings *settings = &session->settings;
-    AMT_TRY(amt_frontend_resolve(&settings->frontend, error));
-    AMT_TRY(amt_corpus_read(&session->corpus, &settings->corpus, NULL, error));
-    AMT_TRY(amt_stages_check(settings, &session->corpus.dictionary.phones, error));
-    AMT_TRY(amt_dataset_load(session, true, error));
+    AMT_TRY(amt_dataset_load(session, NULL, AMT_CEPSTRA_KEPT, error));
     survey_stages(self);
     amt_session_tell(session, AMT_EVENT_NOTE,
                      "%zu utterances, %.2f hours, %d phones; aiming at %d senones of %d densities",
@@ -119,6 +116,16 @@ static amt_status train_and_save(trainer *self, amt_error *error) {
     return status;
 }
 
+/* As PocketSphinx reads it, whatever form it came in. */
+static amt_status write_dictionary(const amt_session *session, amt_error *error) {
+    amt_buffer text = {0};
+    amt_dictionary_put(&session->corpus.dictionary, false, &text);
+    const amt_status status = amt_file_replace(
+        amt_path_join(session->run->out, "decoding.dic").text, &text, AMT_DURABLE, error);
+    amt_buffer_free(&text);
+    return status;
+}
+
 static amt_status train(trainer *self, const amt_run *run, amt_error *error) {
     amt_session *session = &self->session;
     AMT_TRY(amt_session_start(session, run, error));
@@ -126,7 +133,8 @@ static amt_status train(trainer *self, const amt_run *run, amt_error *error) {
     AMT_TRY(train_and_save(self, error));
     amt_session_stage(session, "writing");
     AMT_TRY(amt_session_list_skipped(session, &self->training.failures, error));
-    return amt_publish(session, &self->training.model, error);
+    AMT_TRY(amt_publish(session, &self->training.model, error));
+    return write_dictionary(session, error);
 }
 
 amt_status amt_train(const amt_run *run, amt_error *error) {

@@ -25,7 +25,7 @@ test_libri_is_no_worse_than_sphinxtrain_at_the_same_size() {
 test_every_topology_and_recipe_gives_a_model_that_decodes() {
     need_small_corpus
     local settings setting arguments result
-    for settings in recipe=default recipe=fast recipe=best 'recipe=sphinxtrain model.densities=1 model.senones=1' model.skips=yes \
+    for settings in recipe=default recipe=fast 'recipe=sphinxtrain model.densities=1 model.senones=1' model.skips=yes \
         model.states=5 'model.states=5 model.skips=yes' 'frontend.ncep=10 frontend.cmn=none frontend.dither=yes' \
         'frontend.varnorm=yes train.variance_floor=1e-3'; do
         arguments=()

@@ -33,7 +33,7 @@ test_cepstra_agree_with_sphinx_fe_under_every_option() {
 
 test_frame_counts_agree_with_sphinx_fe_at_every_boundary() {
     need_small_corpus
-    for samples in 2009 2010 2011 2809 2810 2811 2969 2970 2971; do
+    for samples in 2169 2170 2171 2809 2810 2811 2969 2970 2971; do
         sox "$small/wav/m1/train-0.wav" cut.wav trim 5000s "${samples}s"
         expect_same_cepstra cut.wav
     done

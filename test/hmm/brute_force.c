@@ -110,7 +110,8 @@ static void say(utterance said, int at, bool may_pause) { // NOLINT(misc-no-recu
         return;
     }
     const amt_pronunciation *all = dictionary->pronunciations.at;
-    const int32_t first = dictionary->words.at[world.words[at]].first;
+    const amt_word *word = &dictionary->words.at[world.words[at]];
+    const int32_t first = world.scenario.optional ? word->first : word->primary;
     int n = 1;
     for (int32_t p = all[first].next; p >= 0 && world.scenario.optional; p = all[p].next)
         n++;
@@ -147,8 +148,7 @@ static void make_world(scenario given, uint64_t seed) {
                                          .optional_silence = given.optional};
     write_text("words", "A a\nA(2) b\nA(3) c a\nBEE b c\nBEE(2) b a\nCAB c a b\n");
     write_text("fillers", "[cough] +n+\n");
-    ASSERT_OK(amt_dictionary_read(
-        &world.dictionary, &(amt_dictionary_files){"words", "fillers", "", NULL}, &test_error));
+    read_dictionary(&world.dictionary, "words", "fillers", "");
     amt_path text = amt_path_format("%s", given.words);
     char *rest = text.text;
     for (const char *word; (word = amt_text_field(&rest));)

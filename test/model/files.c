@@ -22,8 +22,7 @@ static void make_model(int n_extra) {
     write_text("phones", amt_buffer_text(&list));
     amt_buffer_free(&list);
     write_text("words", "AB a b\nABA a b a\n");
-    ASSERT_OK(amt_dictionary_read(&dictionary, &(amt_dictionary_files){"words", "", "phones", NULL},
-                                  &test_error));
+    read_dictionary(&dictionary, "words", "", "phones");
     amt_model_init(&model, &dictionary.phones,
                    &(amt_model_settings){.states = N_STATES, .skips = true}, N_DIMS);
     const int n_roots = model.phones.n * N_STATES;

@@ -16,6 +16,16 @@ amt_phones make_phones(const char *names) {
     return phones;
 }
 
+void read_dictionary(amt_dictionary *dictionary, const char *words, const char *fillers,
+                     const char *phones) {
+    amt_problems problems = {0};
+    amt_dictionary_read(dictionary, &(amt_dictionary_files){words, fillers, phones, NULL, false},
+                        &problems);
+    ASSERT_OK(amt_problems_judge(&problems, &test_error));
+    amt_dictionary_finish(dictionary);
+    amt_problems_free(&problems);
+}
+
 void fill_mixtures(amt_mixtures *mixtures, int n_senones, int max_densities, uint64_t *seed) {
     for (int senone = 0; senone < n_senones; senone++) {
         const int n = 1 + senone % max_densities;

@@ -2,11 +2,16 @@
 #ifndef AMTRAIN_TEST_MODELS_H
 #define AMTRAIN_TEST_MODELS_H
 
+#include "amtrain/corpus/dictionary.h"
 #include "amtrain/frontend/features.h"
 #include "amtrain/model/scorer.h"
 
 /* Names apart by spaces; SIL is added, and those that start with + are fillers. */
 amt_phones make_phones(const char *names);
+
+/* From the files of these names; "" for none. */
+void read_dictionary(amt_dictionary *dictionary, const char *words, const char *fillers,
+                     const char *phones);
 
 /* Senone s gets 1 + s % max_densities densities. */
 void fill_mixtures(amt_mixtures *mixtures, int n_senones, int max_densities, uint64_t *seed);

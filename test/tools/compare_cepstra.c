@@ -19,11 +19,14 @@ static amt_status compare(int argc, char **argv, amt_error *error) {
     AMT_TRY(amt_frontend_resolve(&settings.frontend, error));
     AMT_TRY(amt_file_read(argv[1], &wav, error));
     AMT_TRY(amt_file_read(argv[2], &mfc, error));
-    AMT_TRY(amt_audio_decode(amt_reader_of(wav.at, wav.n), settings.frontend.samprate, &samples,
-                             error));
-    AMT_TRY(amt_mfc_decode(amt_reader_of(mfc.at, mfc.n), settings.frontend.ncep, &theirs, error));
+    amt_audio_facts facts;
+    if (amt_audio_decode(amt_reader_of(wav.at, wav.n),
+                         (amt_audio_request){.rate = settings.frontend.samprate}, &samples, &facts,
+                         error) ||
+        amt_mfc_decode(amt_reader_of(mfc.at, mfc.n), settings.frontend.ncep, &theirs, error))
+        return AMT_FAILED;
     amt_frontend *frontend = amt_frontend_new(&settings.frontend, amt_kernel_find(AMT_KERNEL_AUTO));
-    amt_frontend_cepstra(frontend, &samples, &ours);
+    amt_frontend_cepstra(frontend, samples.at, samples.n, &ours);
     amt_frontend_free(frontend);
     if (ours.n != theirs.n)
         return AMT_FAIL(error, "%zu values against %zu", ours.n, theirs.n);

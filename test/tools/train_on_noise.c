@@ -21,7 +21,7 @@ static const amt_train_settings train = {.variance_floor = 1e-4,
 static amt_pass_terms terms = {.frontend = {.wlen = 0.025625,
                                             .alpha = 0.97,
                                             .lowerf = 20,
-                                            .samprate = 16000,
+                                            .nfilt = 25,
                                             .frate = 100,
                                             .ncep = 13,
                                             .lifter = 22,
@@ -44,10 +44,11 @@ static amt_status make_utterance(amt_error *error) {
                                       amt_sinpi(i * (0.05 + 0.1 * (i / 1500 % 3)))));
     AMT_TRY(amt_frontend_resolve(&terms.frontend, error));
     amt_frontend *frontend = amt_frontend_new(&terms.frontend, kernel);
-    amt_frontend_cepstra(frontend, &samples, &cepstra);
+    amt_frontend_cepstra(frontend, samples.at, samples.n, &cepstra);
     amt_frontend_free(frontend);
     amt_cepstra_summary summary;
-    AMT_TRY(amt_cepstra_normalise(&terms.frontend, &cepstra, &summary, error));
+    if (amt_cepstra_normalise(&terms.frontend, &cepstra, &summary, error))
+        return AMT_FAILED;
     float bounds[AMT_MAX_DIMS];
     amt_features_bound(&terms.frontend, summary.largest, bounds);
     terms.layout = sums.layout =
@@ -58,8 +59,8 @@ static amt_status make_utterance(amt_error *error) {
     for (int i = 0; i < N_WORDS; i++) /* words of two phones, in the form of a script */
         amt_put(
             &item,
-            (uint8_t[]){1, false, 2, (uint8_t)(1 + amt_random(&seed) % 3), (uint8_t)(1 + i % 3)},
-            5);
+            (uint8_t[]){1, false, 0, 2, (uint8_t)(1 + amt_random(&seed) % 3), (uint8_t)(1 + i % 3)},
+            6);
     AMT_PUSH(item, 0);
     return AMT_OK;
 }

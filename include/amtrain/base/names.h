@@ -24,4 +24,7 @@ int amt_names_find(const amt_names *names, const char *name);
 /* NUL-terminated, and valid until the next addition. */
 const char *amt_names_get(const amt_names *names, size_t number);
 
+/* The numbers in strcmp order of their names, for the caller to free. */
+uint32_t *amt_names_sort(const amt_names *names);
+
 #endif

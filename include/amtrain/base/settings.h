@@ -6,7 +6,9 @@
 #include "amtrain/base/file.h"
 
 /* A setting of a choice holds the choice's place in these lists. A number set to `auto` holds 0. */
-enum { AMT_RECIPE_DEFAULT, AMT_RECIPE_FAST, AMT_RECIPE_BEST, AMT_RECIPE_SPHINXTRAIN };
+enum { AMT_RECIPE_DEFAULT, AMT_RECIPE_FAST, AMT_RECIPE_SPHINXTRAIN };
+enum { AMT_LAYOUT_AUTO, AMT_LAYOUT_SPHINX, AMT_LAYOUT_KALDI, AMT_LAYOUT_FOLDER };
+enum { AMT_UNKNOWN_GARBAGE, AMT_UNKNOWN_SKIP, AMT_UNKNOWN_REFUSE, AMT_UNKNOWN_SPELL };
 enum { AMT_MODEL_CONTINUOUS, AMT_MODEL_PTM, AMT_MODEL_SEMI };
 enum { AMT_TRANSFORM_DCT, AMT_TRANSFORM_LEGACY, AMT_TRANSFORM_HTK };
 enum { AMT_CMN_BATCH, AMT_CMN_NONE };
@@ -16,8 +18,10 @@ enum { AMT_KERNEL_AUTO, AMT_KERNEL_AVX512, AMT_KERNEL_AVX2, AMT_KERNEL_NEON, AMT
 enum { AMT_MAX_DENSITIES = 256, AMT_MAX_STATES = 5, AMT_MAX_CEPSTRA = 32, AMT_MAX_FILTERS = 128 };
 
 typedef struct {
-    amt_path fileids, transcripts, dictionary, fillers, phones, audio, features;
-    amt_path audio_extension;
+    int layout, unknown_words, raw_rate;
+    bool raw;
+    amt_path fileids, transcripts, segments, speakers, dictionary, fillers, phones;
+    amt_path audio, audio_extension, features, features_extension;
 } amt_corpus_settings;
 
 /* The names are those of PocketSphinx's feat.params. */
@@ -55,7 +59,13 @@ typedef struct {
 } amt_run_settings;
 
 /* Who gave a value. A later origin wins, whatever the order of the calls. */
-typedef enum { AMT_FROM_DEFAULT, AMT_FROM_RECIPE, AMT_FROM_FILE, AMT_FROM_COMMAND } amt_origin;
+typedef enum {
+    AMT_FROM_DEFAULT,
+    AMT_FROM_RECIPE,
+    AMT_FROM_CFG,
+    AMT_FROM_FILE,
+    AMT_FROM_COMMAND
+} amt_origin;
 
 enum { AMT_MAX_SETTINGS = 96, AMT_MAX_STAGES = 24, AMT_MAX_STAGE_SETTINGS = 12 };
 
@@ -91,7 +101,11 @@ void amt_settings_init(amt_settings *settings);
 amt_status amt_settings_set(amt_settings *settings, const char *key, const char *value,
                             amt_origin origin, const char *folder, amt_error *error);
 
+/* The keys in the table's order; NULL after the last. */
+const char *amt_settings_key(size_t index);
+
 bool amt_settings_has(const char *key);
+bool amt_settings_is_path(const char *key);
 bool amt_settings_has_section(const char *name);
 amt_origin amt_settings_origin(const amt_settings *settings, const char *key);
 
@@ -109,6 +123,9 @@ typedef enum {
 } amt_scope;
 
 amt_scope amt_settings_scope(const char *key);
+
+/* Appends a setting's help as YAML comments. */
+void amt_settings_put_comment(const char *key, amt_buffer *text);
 
 /* Appends "key: value" lines for the settings in `scopes`. */
 void amt_settings_put_values(const amt_settings *settings, unsigned scopes, amt_buffer *text);

@@ -14,6 +14,9 @@ typedef amt_status amt_line_visitor(void *context, char *line, size_t number, am
 amt_status amt_text_read(const char *path, amt_line_visitor *visit, void *context,
                          amt_error *error);
 
+bool amt_is_ascii(const char *text);
+bool amt_ends_with(const char *text, const char *ending);
+
 /* Cuts the next field off a clean line; NULL when there is none. */
 char *amt_text_field(char **rest);
 

@@ -1,41 +1,56 @@
-/* A training corpus: its dictionary and its utterances. */
+/* A training corpus: its dictionary and its utterances, from any layout. */
 #ifndef AMTRAIN_CORPUS_CORPUS_H
 #define AMTRAIN_CORPUS_CORPUS_H
 
 #include "amtrain/base/settings.h"
 #include "amtrain/corpus/dictionary.h"
+#include "amtrain/frontend/audio.h"
 
 enum { AMT_MAX_UTTERANCE_WORDS = 20000 };
 
 typedef struct {
     size_t first_word;
     uint32_t n_words;
-    int32_t problem; /* why it cannot be used, in the corpus's `problems`; or -1 */
+    int32_t problem; /* why it cannot be used, among the problems; or -1 */
+    uint32_t source, speaker;
+    uint32_t file, line; /* of its transcript; line 0 while it has none */
+    amt_excerpt excerpt;
 } amt_utterance;
 
 typedef struct {
     amt_corpus_settings files;
+    amt_problems *problems;
     amt_dictionary dictionary;
-    amt_names ids, problems;
+    amt_names ids;
     AMT_ARRAY(amt_utterance) utterances; /* numbered as `ids` */
-    amt_indexes words;
+    amt_indexes words;                   /* the dictionary's; while reading, those of `tokens` */
+    amt_names tokens, speakers, transcript_files;
+    amt_names sources;        /* each a path, and after its NUL a channel: see amt_corpus_channel */
+    amt_buffer unknown_words; /* a table of those, with their counts and nearest entries */
 } amt_corpus;
 
-/* Reads PROJECT, a YAML file or a folder, beneath the settings already given; applies the recipe;
- * and finds the corpus's files that no setting names. */
-amt_status amt_project_read(const char *project, amt_settings *settings, amt_error *error);
+/* Reads PROJECT, a YAML file or a folder, beneath the settings already given; applies the recipe
+ * and SphinxTrain's configuration; and finds the corpus's files that no setting names. Fails only
+ * if there is no corpus to look at. */
+amt_status amt_project_read(const char *project, amt_settings *settings, amt_problems *problems,
+                            amt_error *error);
 
-/* `model_phones` may be NULL. Free the corpus after a failure too. */
-amt_status amt_corpus_read(amt_corpus *corpus, const amt_corpus_settings *files,
-                           const amt_phones *model_phones, amt_error *error);
+/* Reads all that it can, and adds the rest to `problems`. `model_phones` may be NULL. */
+void amt_corpus_read(amt_corpus *corpus, const amt_corpus_settings *files,
+                     const amt_phones *model_phones, amt_problems *problems);
 void amt_corpus_free(amt_corpus *corpus);
 
-/* The utterance's recording, or its .mfc file if corpus.features is set. */
-amt_path amt_corpus_source(const amt_corpus *corpus, size_t utterance);
+/* Settles frontend.samprate by a sample of the recordings, and the filters by that. */
+void amt_corpus_fit_frontend(const amt_corpus *corpus, amt_settings *settings);
+
+/* A source's channel to use, from 1; or 0 for the mean of all. */
+int amt_corpus_channel(const amt_corpus *corpus, size_t source);
+bool amt_corpus_is_raw(const amt_corpus *corpus, size_t source);
 
 void amt_corpus_put_script(const amt_corpus *corpus, size_t utterance, amt_buffer *script);
 
-/* Leaves an utterance out of all training. */
-void amt_corpus_reject(amt_corpus *corpus, size_t utterance, const char *reason);
+/* Leaves an utterance out of all training, unless it is out already. */
+void amt_corpus_reject(amt_corpus *corpus, size_t utterance, amt_problem_kind kind,
+                       const char *format, ...) AMT_PRINTF(4);
 
 #endif

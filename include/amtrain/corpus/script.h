@@ -9,7 +9,7 @@ void amt_script_put(const amt_dictionary *dictionary, const uint32_t *words, siz
 
 typedef struct {
     bool is_edge; /* <s> or </s> */
-    int n_pronunciations;
+    int n_pronunciations, primary;
     struct {
         const uint8_t *phones;
         int n_phones;

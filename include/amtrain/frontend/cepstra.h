@@ -2,6 +2,7 @@
 #ifndef AMTRAIN_FRONTEND_CEPSTRA_H
 #define AMTRAIN_FRONTEND_CEPSTRA_H
 
+#include "amtrain/frontend/audio.h"
 #include "amtrain/kernel/kernel.h"
 
 /* Replaces each `auto` and checks that the settings fit together. All else here needs this done. */
@@ -13,18 +14,26 @@ typedef struct amt_frontend amt_frontend;
 amt_frontend *amt_frontend_new(const amt_frontend_settings *settings, const amt_kernel *kernel);
 void amt_frontend_free(amt_frontend *frontend);
 
-/* `samples` is used up. The last frame is padded with zeros. */
-void amt_frontend_cepstra(amt_frontend *frontend, amt_floats *samples, amt_floats *cepstra);
+/* The last frame is padded with zeros. */
+size_t amt_frontend_count_frames(const amt_frontend *frontend, size_t n_samples);
+void amt_frontend_cepstra(amt_frontend *frontend, const float *samples, size_t n_samples,
+                          amt_floats *cepstra);
+
+/* The frequency above which the filters find next to nothing, judged by a few stretches; or 0 if
+ * the audio fills them all. */
+float amt_frontend_bandwidth(amt_frontend *frontend, const float *samples, size_t n_samples);
 
 /* Plain data. */
 typedef struct {
     float mean[AMT_MAX_CEPSTRA];    /* before normalisation, over frames with energy */
     float largest[AMT_MAX_CEPSTRA]; /* magnitude, after it */
     uint32_t n_frames;
+    float bandwidth; /* these two are for the caller to fill */
+    amt_audio_facts facts;
 } amt_cepstra_summary;
 
-/* Applies frontend.cmn and varnorm. Fails on digital silence and on values that are not finite. */
-amt_status amt_cepstra_normalise(const amt_frontend_settings *settings, amt_floats *cepstra,
-                                 amt_cepstra_summary *summary, amt_error *error);
+/* Applies frontend.cmn and varnorm. Refuses digital silence and values that are not finite. */
+amt_audio_fault amt_cepstra_normalise(const amt_frontend_settings *settings, amt_floats *cepstra,
+                                      amt_cepstra_summary *summary, amt_error *error);
 
 #endif

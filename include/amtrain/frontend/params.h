@@ -8,6 +8,11 @@
 void amt_params_put(const amt_frontend_settings *frontend, const float *mean_cepstrum,
                     amt_buffer *text);
 
+/* Sets what one key, without its dash, stands for. Keys that are not of the front end are ignored.
+ */
+amt_status amt_params_apply(amt_settings *settings, const char *name, const char *value,
+                            amt_origin origin, amt_error *error);
+
 /* A key that the file leaves out has the value that SphinxTrain trains with. */
 amt_status amt_params_read(const char *path, amt_frontend_settings *frontend, amt_error *error);
 

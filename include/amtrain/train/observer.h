@@ -20,15 +20,17 @@ typedef struct {
 typedef enum {
     AMT_EVENT_STAGE,
     AMT_EVENT_PASS,
-    AMT_EVENT_SKIP,
+    AMT_EVENT_INPUT,  /* the run's problems are complete */
+    AMT_EVENT_REJECT, /* an utterance is skipped for one of those */
+    AMT_EVENT_SKIP,   /* an utterance does not align */
     AMT_EVENT_FAULT,
     AMT_EVENT_NOTE
 } amt_event_kind;
 
 typedef struct {
     amt_event_kind kind;
-    const char *utterance; /* for AMT_EVENT_SKIP */
-    const char *text;      /* for the last three */
+    const char *utterance; /* that is skipped */
+    const char *text;      /* for the last four */
 } amt_event;
 
 typedef struct {

@@ -2,6 +2,7 @@
 #ifndef AMTRAIN_TRAIN_TRAIN_H
 #define AMTRAIN_TRAIN_TRAIN_H
 
+#include "amtrain/corpus/problems.h"
 #include "amtrain/train/observer.h"
 
 /* Fills in the job types, `prepare` and the libraries, which every rank needs. */
@@ -10,7 +11,8 @@ void amt_train_equip(amt_program *program);
 typedef struct {
     amt_cluster *cluster;         /* not yet enlisted */
     const amt_settings *settings; /* after amt_project_read */
-    const char *out;              /* a folder that no other run is using */
+    const char *out;              /* a folder that no other run is using; a check may have none */
+    amt_problems *problems;       /* those of amt_project_read; the corpus's are added */
     amt_observer observer;
     amt_progress *progress; /* kept up to date */
 } amt_run;
@@ -20,5 +22,15 @@ amt_status amt_train(const amt_run *run, amt_error *error);
 
 /* One pass with the model in `model_folder`; writes the count files in OUT. */
 amt_status amt_accumulate(const amt_run *run, const char *model_folder, amt_error *error);
+
+/* What would be trained; all zeros if no utterance can be used. */
+typedef struct {
+    size_t n_utterances, n_skipped, n_speakers;
+    double hours, memory_bytes, cache_bytes;
+    int sample_rate, n_phones, senones, densities;
+} amt_corpus_summary;
+
+/* Reads all as amt_train does, and succeeds just if that would start its first pass. */
+amt_status amt_check(const amt_run *run, amt_corpus_summary *summary, amt_error *error);
 
 #endif

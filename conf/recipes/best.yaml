@@ -1,4 +1,0 @@
-stages:
-  - monophones
-  - trees
-  - mixtures

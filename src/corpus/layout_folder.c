@@ -1,0 +1,117 @@
+/* A folder of recordings, each with a .txt or .lab beside it or a line in its folder's
+ * *.trans.txt, as LibriSpeech has. */
+#include <errno.h>
+#include <fts.h>
+#include <string.h>
+
+#include "reading.h"
+
+#define LIST_ENDING ".trans.txt"
+
+typedef struct {
+    amt_corpus *corpus;
+    amt_names lists;
+    const char *folder; /* of the list being read, as the ids have it: "" or ending in a slash */
+    amt_buffer text;
+} folder_reader;
+
+static void join_line(void *context, char *line, amt_place place) {
+    (void)place;
+    amt_put_format(&((folder_reader *)context)->text, "%s ", line);
+}
+
+static void read_beside(folder_reader *reader, size_t utterance, const char *stem) {
+    static const char *const endings[] = {"txt", "lab", "TXT", "LAB"};
+    for (size_t i = 0; i < AMT_COUNT(endings); i++) {
+        amt_path path = amt_path_format("%s.%s", stem, endings[i]);
+        if (amt_find_file(&path)) {
+            reader->text.n = 0;
+            if (amt_read_entries(path.text, join_line, reader, reader->corpus->problems))
+                amt_corpus_transcribe(reader->corpus, utterance,
+                                      (char *)amt_buffer_text(&reader->text),
+                                      (amt_place){path.text, 1});
+            return;
+        }
+    }
+}
+
+static const char *relative(const amt_corpus *corpus, const char *path) {
+    path += strlen(corpus->files.audio.text);
+    return path + strspn(path, "/");
+}
+
+static void add_recording(folder_reader *reader, const char *path, const char *ending) {
+    amt_corpus *corpus = reader->corpus;
+    const amt_path stem = amt_path_format("%.*s", (int)(ending - path), path);
+    const char *id = relative(corpus, stem.text), *slash = strrchr(id, '/');
+    if (amt_names_find(&corpus->ids, id) >= 0) {
+        const amt_utterance *first = &corpus->utterances.at[amt_names_find(&corpus->ids, id)];
+        amt_problem_add(corpus->problems, AMT_NOTE_REPEATED, "%s is passed over for %s", path,
+                        amt_names_get(&corpus->sources, first->source));
+        return;
+    }
+    const size_t utterance = amt_corpus_add(corpus, id, path, 0, (amt_excerpt){AMT_WHOLE, 0, 0});
+    amt_corpus_set_speaker(corpus, utterance, id, slash ? (size_t)(slash - id) : 0);
+    read_beside(reader, utterance, stem.text);
+}
+
+/* By the kind of audio, best first, and then by name. */
+static int compare_entries(const FTSENT **a, const FTSENT **b) {
+    size_t first = 0, second = 0;
+    amt_audio_ending((*a)->fts_name, &first);
+    amt_audio_ending((*b)->fts_name, &second);
+    return first != second ? (int)first - (int)second : strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static void visit(folder_reader *reader, FTS *walk, FTSENT *entry) {
+    amt_error error;
+    size_t rank = 0;
+    const char *ending = amt_audio_ending(entry->fts_path, &rank);
+    if (entry->fts_level > 0 && entry->fts_name[0] == '.') {
+        fts_set(walk, entry, FTS_SKIP);
+    } else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR ||
+               entry->fts_info == FTS_NS) {
+        errno = entry->fts_errno;
+        amt_file_fail(&error, "read", entry->fts_path);
+        amt_problem_add(reader->corpus->problems, AMT_BAD_FILE, "%s", error.message);
+    } else if (ending && (entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE)) {
+        add_recording(reader, entry->fts_path, ending);
+    } else if (entry->fts_info == FTS_F && amt_ends_with(entry->fts_name, LIST_ENDING)) {
+        amt_names_add(&reader->lists, entry->fts_path);
+    }
+}
+
+/* LibriSpeech's names start with the speaker, and its folders go on to the chapter. */
+static void read_list_line(void *context, char *line, amt_place place) {
+    const folder_reader *reader = context;
+    const char *name = amt_text_field(&line);
+    const int utterance =
+        amt_names_find(&reader->corpus->ids, amt_path_format("%s%s", reader->folder, name).text);
+    if (utterance < 0) {
+        amt_problem_add(reader->corpus->problems, AMT_NOTE_UNRECORDED,
+                        AMT_PLACE "there is no recording '%.200s' beside it", AMT_AT(place), name);
+        return;
+    }
+    amt_corpus_transcribe(reader->corpus, (size_t)utterance, line, place);
+    if (strchr(name, '-'))
+        amt_corpus_set_speaker(reader->corpus, (size_t)utterance, name, strcspn(name, "-"));
+}
+
+void amt_read_folder(amt_corpus *corpus) {
+    folder_reader reader = {.corpus = corpus};
+    FTS *walk = fts_open((char *[]){corpus->files.audio.text, NULL}, FTS_LOGICAL, compare_entries);
+    for (FTSENT *entry; walk && (entry = fts_read(walk));)
+        visit(&reader, walk, entry);
+    if (walk)
+        fts_close(walk);
+    for (size_t i = 0; i < amt_names_count(&reader.lists); i++) {
+        const char *path = amt_names_get(&reader.lists, i), *inside = relative(corpus, path),
+                   *slash = strrchr(inside, '/');
+        const amt_path folder =
+            amt_path_format("%.*s", slash ? (int)(slash + 1 - inside) : 0, inside);
+        reader.folder = folder.text;
+        amt_read_entries(path, read_list_line, &reader, corpus->problems);
+    }
+    amt_names_free(&reader.lists);
+    amt_buffer_free(&reader.text);
+}

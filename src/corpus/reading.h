@@ -1,0 +1,54 @@
+/* What the readers of the layouts share. */
+#ifndef AMTRAIN_CORPUS_READING_H
+#define AMTRAIN_CORPUS_READING_H
+
+#include "amtrain/base/text.h"
+#include "amtrain/corpus/corpus.h"
+
+typedef struct {
+    const char *file;
+    size_t line;
+} amt_place;
+
+#define AMT_PLACE "%s:%zu: "
+#define AMT_AT(place) (place).file, (place).line
+
+typedef void amt_entry_visitor(void *context, char *line, amt_place place);
+
+/* As amt_text_read, with its failure as a problem. */
+bool amt_read_entries(const char *path, amt_entry_visitor *visit, void *context,
+                      amt_problems *problems);
+
+/* Adds an utterance, and returns its number; or the number that the id has already. `path` is its
+ * file, which must be a regular one; "" if there is none. */
+size_t amt_corpus_add(amt_corpus *corpus, const char *id, const char *path, int channel,
+                      amt_excerpt excerpt);
+
+/* Sets the speaker to the first `length` bytes of `name`. */
+void amt_corpus_set_speaker(amt_corpus *corpus, size_t utterance, const char *name, size_t length);
+
+/* Gives an utterance its words. A second transcript must be the same as the first. */
+void amt_corpus_transcribe(amt_corpus *corpus, size_t utterance, char *text, amt_place place);
+
+/* Reads a number that is all of `field`. */
+bool amt_parse_number(const char *field, double *number);
+
+void amt_read_sphinx(amt_corpus *corpus);
+void amt_read_kaldi(amt_corpus *corpus);
+void amt_read_folder(amt_corpus *corpus);
+
+/* Turns the corpus's tokens into words of its dictionary, as corpus.unknown_words directs. */
+void amt_resolve_words(amt_corpus *corpus);
+
+/* Where the name's ending for audio starts, or NULL; `*rank` is its place in amt_audio_endings. */
+const char *amt_audio_ending(const char *name, size_t *rank);
+extern const char *const amt_audio_endings[];
+
+/* Whether a regular file is at `path`, or at its decomposed form, which `path` then becomes. */
+bool amt_find_file(amt_path *path);
+
+/* Applies etc/sphinx_train.cfg and etc/feat.params, if the folder has them. */
+void amt_apply_sphinx_cfg(const char *folder, amt_settings *settings, amt_path *features,
+                          amt_problems *problems);
+
+#endif

@@ -1,0 +1,103 @@
+/* Finding recordings on disk, and choosing the front end that suits them. */
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <utf8proc.h>
+
+#include "reading.h"
+
+/* Lossless first: where a recording is there twice, the earlier ending is used. */
+const char *const amt_audio_endings[] = {"wav", "flac", "sph",  "nist", "aiff", "aif", "au",
+                                         "raw", "pcm",  "opus", "ogg",  "mp3",  NULL};
+
+const char *amt_audio_ending(const char *name, size_t *rank) {
+    const char *dot = strrchr(name, '.');
+    for (*rank = 0; dot && amt_audio_endings[*rank]; ++*rank)
+        if (strcasecmp(dot + 1, amt_audio_endings[*rank]) == 0)
+            return dot;
+    return NULL;
+}
+
+static bool is_regular(const char *path) {
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISREG(info.st_mode);
+}
+
+/* Lists are read in composed form, and some systems store names decomposed. */
+bool amt_find_file(amt_path *path) {
+    if (is_regular(path->text))
+        return true;
+    for (const char *part = path->text; part && !amt_is_ascii(part); part = strchr(part + 1, '/')) {
+        char *decomposed = (char *)utf8proc_NFD((const uint8_t *)part);
+        const amt_path other = amt_path_format("%.*s%s", (int)(part - path->text), path->text,
+                                               decomposed ? decomposed : part);
+        free(decomposed);
+        if (is_regular(other.text)) {
+            *path = other;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool amt_corpus_is_raw(const amt_corpus *corpus, size_t source) {
+    const char *dot = strrchr(amt_names_get(&corpus->sources, source), '.');
+    return corpus->files.raw ||
+           (dot && (strcasecmp(dot, ".raw") == 0 || strcasecmp(dot, ".pcm") == 0));
+}
+
+/* The highest rate, up to the usual one, that nine in ten recordings have: a few narrow ones
+ * should not cost all the others their upper half. */
+static int survey_rate(const amt_corpus *corpus) {
+    enum { MAX_LOOKS = 256 };
+    const size_t n = amt_names_count(&corpus->sources), n_looks = AMT_MIN(n, MAX_LOOKS);
+    int rates[MAX_LOOKS];
+    size_t n_rates = 0;
+    for (size_t look = 0; look < n_looks; look++) {
+        const size_t source = look * n / n_looks;
+        const char *path = amt_names_get(&corpus->sources, source);
+        const int rate = !*path                              ? 0
+                         : amt_corpus_is_raw(corpus, source) ? corpus->files.raw_rate
+                                                             : amt_audio_rate(path);
+        size_t at = n_rates;
+        for (; rate && at > 0 && rates[at - 1] > rate; at--)
+            rates[at] = rates[at - 1];
+        if (rate)
+            rates[at] = rate;
+        n_rates += rate != 0;
+    }
+    return n_rates ? AMT_MIN(rates[n_rates / 10], AMT_USUAL_RATE) : AMT_USUAL_RATE;
+}
+
+static void presume(amt_settings *settings, const char *name, const char *value) {
+    amt_error unused;
+    amt_settings_set(settings, amt_path_format("frontend.%s", name).text, value, AMT_FROM_RECIPE,
+                     "", &unused);
+}
+
+void amt_corpus_fit_frontend(const amt_corpus *corpus, amt_settings *settings) {
+    enum { TELEPHONE_RATE = 8000 };
+    amt_frontend_settings *frontend = &settings->frontend;
+    const bool has_features = corpus->files.features.text[0];
+    if (!frontend->samprate)
+        frontend->samprate = has_features ? AMT_USUAL_RATE : survey_rate(corpus);
+    if (has_features) {
+        presume(settings, "lowerf", "130");
+        presume(settings, "upperf", "6800");
+        presume(settings, "remove_noise", "yes");
+        amt_problem_add(corpus->problems, AMT_NOTE_SETTINGS,
+                        "the .mfc files are taken to come from SphinxTrain's front end, but for "
+                        "the frontend settings given; the model will say so to the decoder");
+    }
+    if (frontend->samprate == TELEPHONE_RATE) {
+        presume(settings, "lowerf", "200");
+        presume(settings, "upperf", "3500");
+        presume(settings, "nfilt", has_features ? "15" : "20");
+        amt_problem_add(
+            corpus->problems, AMT_NOTE_SETTINGS,
+            "at 8000 samples per second, this is telephone speech: %d filters from %g to %g Hz",
+            frontend->nfilt, frontend->lowerf, frontend->upperf);
+    } else if (frontend->upperf > frontend->samprate / 2.0) {
+        presume(settings, "upperf", "auto");
+    }
+}

@@ -1,0 +1,302 @@
+/* What etc/sphinx_train.cfg means for amtrain's settings. */
+#include <string.h>
+
+#include "amtrain/frontend/params.h"
+#include "perl.h"
+#include "reading.h"
+
+/* Stands for the project's folder in the script's values. */
+#define HERE "\x01"
+
+enum { MAX_CFG_BYTES = 1 << 20 };
+
+/* Each variable, without its CFG_, with its value in SphinxTrain's template and the setting that it
+ * becomes: a key, or a feat.params name after a dash. With no setting it has no effect, and with no
+ * template either it only steers SphinxTrain's own scripts. "*" is for those handled by name. */
+static const struct mapping {
+    const char *name, *template, *key;
+} mappings[] = {
+    {"LISTOFFILES", NULL, "corpus.fileids"},
+    {"TRANSCRIPTFILE", NULL, "corpus.transcripts"},
+    {"DICTIONARY", NULL, "corpus.dictionary"},
+    {"FILLERDICT", NULL, "corpus.fillers"},
+    {"RAWPHONEFILE", NULL, "corpus.phones"},
+    {"WAVFILES_DIR", NULL, "corpus.audio"},
+    {"WAVFILE_EXTENSION", "wav", "corpus.audio_extension"},
+    {"FEATFILE_EXTENSION", "mfc", "corpus.features_extension"},
+    {"WAVFILE_SRATE", "16000", "-samprate"},
+    {"NUM_FILT", "25", "-nfilt"},
+    {"LO_FILT", "130", "-lowerf"},
+    {"HI_FILT", "6800", "-upperf"},
+    {"TRANSFORM", "dct", "-transform"},
+    {"LIFTER", "22", "-lifter"},
+    {"VECTOR_LENGTH", "13", "-ncep"},
+    {"AGC", "none", "-agc"},
+    {"CMN", "batch", "-cmn"},
+    {"VARNORM", "no", "-varnorm"},
+    {"MIN_ITERATIONS", "1", "train.min_passes"},
+    {"MAX_ITERATIONS", "10", "train.max_passes"},
+    {"CONVERGENCE_RATIO", "0.1", "train.convergence"},
+    {"STATESPERHMM", "3", "model.states"},
+    {"SKIPSTATE", "no", "model.skips"},
+    {"N_TIED_STATES", "200", "model.senones"},
+    {"FEATURE", "1s_c_d_dd", "*"},
+    {"FINAL_NUM_DENSITIES", "8", "*"},
+    {"HMM_TYPE", ".cont.", "*"},
+    {"WAVFILE_TYPE", "mswav", "*"},
+    {"CD_TRAIN", "yes", "*"},
+    {"CI_MGAU", "no", "*"},
+    {"FULLVAR", "no", "*"},
+    {"FEATFILES_DIR", NULL, "*"},
+    {"FEATPARAMS", NULL, "*"},
+    {"INITIAL_NUM_DENSITIES", "1", NULL},
+    {"NUM_STREAMS", "1", NULL},
+    {"DIAGFULL", "no", NULL},
+    {"VTLN", "no", NULL},
+    {"MMIE", "no", NULL},
+    {"LDA_MLLT", "no", NULL},
+    {"LDA_DIMENSION", "29", NULL},
+    {"FORCEDALIGN", "no", NULL},
+    {"FALIGN_CI_MGAU", "no", NULL},
+    {"CROSS_PHONE_TREES", "no", NULL},
+    {"MAKE_QUESTS", "yes", NULL},
+    {"G2P_MODEL", "no", NULL},
+    {"NPART", "1", NULL},
+    {"QUEUE_TYPE", "Queue", NULL},
+    {"VERBOSE", "1", NULL},
+    {"CASEDSYMBOLS", "no", NULL},
+    {"VOCAB_DICT", "no", NULL},
+    {"CI_REESTIMATE_AFTER_MULTIPRON", "no", NULL},
+    {"MULTIPRON", "yes", NULL},
+    {"MULTIPRON_TRAINING", "yes", NULL},
+};
+
+/* Those that only name SphinxTrain's own files, or tune a step that is itself off or listed. */
+static const char plumbing[] = " DB_NAME EXPTNAME DIRLABEL DONE QUEUE_NAME QUESTION_SET "
+                               "CP_OPERATION VOCAB_DICTIONARY VTLN_START VTLN_END VTLN_STEP "
+                               "LANGUAGEWEIGHT BEAMWIDTH WORDBEAM LANGUAGEMODEL WORDPENALTY ABEAM "
+                               "NBEAM MMIE_MAX_ITERATIONS MMIE_TYPE MMIE_CONSTE "
+                               "FORCE_ALIGN_MODELDIR FORCE_ALIGN_BEAM ";
+
+typedef struct {
+    const char *folder;
+    amt_path path;
+    amt_perl script;
+    amt_settings *settings;
+    amt_problems *problems;
+    amt_buffer applied, unset;
+    size_t last_doubt;
+} translator;
+
+static const struct mapping *find_mapping(const char *name) {
+    for (size_t i = 0; i < AMT_COUNT(mappings); i++)
+        if (strcmp(mappings[i].name, name) == 0)
+            return &mappings[i];
+    return NULL;
+}
+
+static const amt_perl_variable *find(const translator *self, const char *name) {
+    return amt_perl_find(&self->script, amt_path_format("CFG_%s", name).text);
+}
+
+/* NULL if it is not assigned, or is in doubt, which is reported. */
+static const char *value_of(translator *self, const char *name) {
+    const amt_perl_variable *variable = find(self, name);
+    if (variable && variable->doubt && variable->doubt != self->last_doubt)
+        amt_problem_add(self->problems, AMT_BAD_PERL, "%s:%zu: $CFG_%s depends on this line",
+                        self->path.text, self->last_doubt = variable->doubt, name);
+    return variable && !variable->doubt ? amt_names_get(&self->script.values, variable->value)
+                                        : NULL;
+}
+
+static bool is(translator *self, const char *name, const char *wanted) {
+    const char *value = value_of(self, name);
+    return strcmp(value ? value : find_mapping(name)->template, wanted) == 0;
+}
+
+static bool is_template(const struct mapping *mapping, const char *value) {
+    double ours = 0, theirs = 0;
+    return strcmp(value, mapping->template) == 0 ||
+           (strcmp(mapping->name, "CMN") == 0 && strcmp(value, "current") == 0) ||
+           (amt_parse_number(value, &ours) && amt_parse_number(mapping->template, &theirs) &&
+            ours == theirs);
+}
+
+/* The folder given replaces CFG_BASE_DIR, also where a path spells that out. */
+static amt_path path_of(translator *self, const char *name) {
+    const char *value = value_of(self, name);
+    const amt_perl_variable *variable = find(self, "BASE_DIR");
+    const char *base =
+        variable && !variable->doubt ? amt_names_get(&self->script.values, variable->value) : "";
+    if (!value)
+        return amt_path_format("%s", "");
+    size_t skipped = value[0] == HERE[0];
+    if (*base && strncmp(value, base, strlen(base)) == 0 &&
+        (strchr("/\\", value[strlen(base)]) || strchr("/\\", base[strlen(base) - 1])))
+        skipped = strlen(base);
+    amt_path rest =
+        amt_path_format("%s", value + skipped + (skipped ? strspn(value + skipped, "/\\") : 0));
+    for (char *slash = rest.text; (slash = strchr(slash, '\\'));)
+        *slash = '/';
+    return amt_path_join(self->folder, rest.text);
+}
+
+static void set(translator *self, const char *name, const char *key, const char *value) {
+    amt_error error;
+    const amt_status status =
+        key[0] == '-' ? amt_params_apply(self->settings, key + 1, value, AMT_FROM_CFG, &error)
+                      : amt_settings_set(self->settings, key, value, AMT_FROM_CFG, "", &error);
+    if (status != AMT_OK)
+        amt_problem_add(self->problems, AMT_BAD_SETTING, "%s:%zu: $CFG_%s: %s", self->path.text,
+                        find(self, name) ? find(self, name)->line : 0, name, error.message);
+}
+
+/* A value that the user left as it was counts as unset, unless SphinxTrain is to be imitated. */
+static bool applies(translator *self, const char *name) {
+    const char *value = value_of(self, name);
+    const bool counts = value && (self->settings->recipe == AMT_RECIPE_SPHINXTRAIN ||
+                                  !is_template(find_mapping(name), value));
+    if (counts)
+        amt_put_format(&self->applied, " %s=%.40s", name, value);
+    else if (value)
+        amt_put_format(&self->unset, " %s", name);
+    return counts;
+}
+
+/* The template names a filler dictionary and a phone list whether or not the project has them. */
+static void apply_path(translator *self, const struct mapping *mapping) {
+    const amt_path path = path_of(self, mapping->name),
+                   zipped = amt_path_format("%s.gz", path.text);
+    const bool is_optional = strcmp(mapping->key, "corpus.fillers") == 0 ||
+                             strcmp(mapping->key, "corpus.phones") == 0 ||
+                             (strcmp(mapping->key, "corpus.dictionary") == 0 &&
+                              self->settings->corpus.unknown_words == AMT_UNKNOWN_SPELL);
+    if (path.text[0] && (amt_exists(path.text) || amt_exists(zipped.text) || !is_optional))
+        set(self, mapping->name, mapping->key,
+            !amt_exists(path.text) && amt_exists(zipped.text) ? zipped.text : path.text);
+}
+
+static void apply_model(translator *self) {
+    if (applies(self, "HMM_TYPE"))
+        set(self, "HMM_TYPE", "model.type",
+            is(self, "HMM_TYPE", ".semi.")   ? "semi"
+            : is(self, "HMM_TYPE", ".ptm.")  ? "ptm"
+            : is(self, "HMM_TYPE", ".cont.") ? "continuous"
+                                             : value_of(self, "HMM_TYPE"));
+    /* The other types' sizes and streams mean nothing for a continuous model. */
+    if (is(self, "HMM_TYPE", ".cont.") && applies(self, "FINAL_NUM_DENSITIES"))
+        set(self, "FINAL_NUM_DENSITIES", "model.densities", value_of(self, "FINAL_NUM_DENSITIES"));
+    if (is(self, "HMM_TYPE", ".cont.") && applies(self, "FEATURE"))
+        set(self, "FEATURE", "-feat", value_of(self, "FEATURE"));
+    if (is(self, "FULLVAR", "yes"))
+        amt_problem_add(
+            self->problems, AMT_BAD_SETTING,
+            "%s:%zu: PocketSphinx cannot load full covariances; set $CFG_FULLVAR = 'no'",
+            self->path.text, find(self, "FULLVAR")->line);
+    if (is(self, "WAVFILE_TYPE", "raw") && applies(self, "WAVFILE_TYPE"))
+        set(self, "WAVFILE_TYPE", "corpus.raw", "yes");
+
+    amt_settings *settings = self->settings;
+    if (is(self, "CD_TRAIN", "no") && settings->stages_origin <= AMT_FROM_CFG &&
+        applies(self, "CD_TRAIN")) {
+        settings->n_stages = applies(self, "CI_MGAU") && is(self, "CI_MGAU", "no") ? 1 : 2;
+        settings->stages[0] = (amt_stage){.name = "monophones"};
+        settings->stages[1] = (amt_stage){.name = "mixtures"};
+    } else if (is(self, "CI_MGAU", "yes")) {
+        amt_problem_add(self->problems, AMT_NOTE_NO_EFFECT, "%s:%zu: $CFG_CI_MGAU", self->path.text,
+                        find(self, "CI_MGAU")->line);
+    }
+}
+
+static void list_inert(translator *self) {
+    for (size_t i = 0; i < self->script.variables.n; i++) {
+        const char *name = amt_names_get(&self->script.names, i),
+                   *value = amt_names_get(&self->script.values, self->script.variables.at[i].value);
+        if (strncmp(name, "CFG_", 4) != 0 || amt_ends_with(name, "_DIR") ||
+            strstr(plumbing, amt_path_format(" %s ", name + 4).text))
+            continue;
+        const struct mapping *mapping = find_mapping(name + 4);
+        if (!mapping || (!mapping->key && !is_template(mapping, value)))
+            amt_problem_add(self->problems, AMT_NOTE_NO_EFFECT, "%s:%zu: $%.100s = %.100s",
+                            self->path.text, self->script.variables.at[i].line, name, value);
+    }
+}
+
+/* Older projects keep their front end here. In newer ones it holds names for the script to fill. */
+static void read_param(void *context, char *line, amt_place place) {
+    translator *self = context;
+    const char *name = amt_text_field(&line), *value = amt_text_field(&line);
+    if (name[0] != '-' || !value || strncmp(value, "__", 2) == 0)
+        return;
+    for (size_t i = 0; i < AMT_COUNT(mappings); i++)
+        if (mappings[i].key && strcmp(mappings[i].key, name) == 0 &&
+            (find(self, mappings[i].name) || is_template(&mappings[i], value)))
+            return;
+    amt_error error;
+    if (strcmp(name, "-feat") == 0 || strcmp(name, "-svspec") == 0 ||
+        !amt_settings_has(amt_path_format("frontend.%s", name + 1).text))
+        amt_problem_add(self->problems, AMT_NOTE_NO_EFFECT, AMT_PLACE "%.100s", AMT_AT(place),
+                        name);
+    else if (amt_params_apply(self->settings, name + 1, value, AMT_FROM_CFG, &error) != AMT_OK)
+        amt_problem_add(self->problems, AMT_BAD_SETTING, AMT_PLACE "%s", AMT_AT(place),
+                        error.message);
+    else
+        amt_put_format(&self->applied, " %s=%.40s", name, value);
+}
+
+static void translate(translator *self, amt_path *features) {
+    if (self->script.doubt)
+        amt_problem_add(self->problems, AMT_BAD_PERL,
+                        "%s:%zu: this line loads other code, or leaves a quote or a brace open",
+                        self->path.text, self->script.doubt);
+    for (const struct mapping *mapping = mappings; mapping < mappings + AMT_COUNT(mappings);
+         mapping++) {
+        if (!mapping->key || mapping->key[0] == '*')
+            continue;
+        if (!mapping->template)
+            apply_path(self, mapping);
+        else if (applies(self, mapping->name))
+            set(self, mapping->name, mapping->key, value_of(self, mapping->name));
+    }
+    apply_model(self);
+    const amt_path params = path_of(self, "FEATPARAMS"), folder = path_of(self, "FEATFILES_DIR");
+    if (amt_exists(params.text))
+        amt_read_entries(params.text, read_param, self, self->problems);
+    *features = folder.text[0] ? folder : *features;
+    list_inert(self);
+    amt_problem_add(self->problems, AMT_NOTE_SETTINGS, "%s gives the files' places%s%s",
+                    self->path.text, self->applied.n ? ", and" : "",
+                    amt_buffer_text(&self->applied));
+    if (self->unset.n)
+        amt_problem_add(self->problems, AMT_NOTE_SETTINGS,
+                        "amtrain's defaults apply where it equals SphinxTrain's template "
+                        "(recipe=sphinxtrain would take these too):%s",
+                        amt_buffer_text(&self->unset));
+}
+
+void amt_apply_sphinx_cfg(const char *folder, amt_settings *settings, amt_path *features,
+                          amt_problems *problems) {
+    translator self = {.folder = folder,
+                       .path = amt_path_join(folder, "etc/sphinx_train.cfg"),
+                       .script = {.pinned = "CFG_BASE_DIR", .pinned_value = HERE},
+                       .settings = settings,
+                       .problems = problems};
+    if (!amt_exists(self.path.text))
+        return;
+    amt_buffer source = {0};
+    amt_error error;
+    if (amt_file_read(self.path.text, &source, &error) != AMT_OK) {
+        amt_problem_add(problems, AMT_BAD_FILE, "%s", error.message);
+    } else if (source.n > MAX_CFG_BYTES || strlen(amt_buffer_text(&source)) != source.n) {
+        amt_problem_add(problems, AMT_BAD_FILE,
+                        "%s is not UTF-8 text of at most %d bytes; save it as UTF-8",
+                        self.path.text, MAX_CFG_BYTES);
+    } else {
+        amt_perl_read(&self.script, amt_buffer_text(&source));
+        translate(&self, features);
+    }
+    amt_buffer_free(&source);
+    amt_buffer_free(&self.applied);
+    amt_buffer_free(&self.unset);
+    amt_perl_free(&self.script);
+}

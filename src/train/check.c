@@ -1,0 +1,69 @@
+/* All of training up to the first pass, without keeping anything. */
+#include <string.h>
+
+#include "amtrain/estimate/sums.h"
+#include "dataset.h"
+#include "pass.h"
+#include "stages.h"
+
+/* What any run takes, and what each thread adds for its longest utterance, by measurement. */
+#define FIXED_BYTES 4e7
+#define THREAD_BYTES_PER_FRAME 1.2e4
+
+/* Rank 0 at its fullest: in the pass that gathers the trees' statistics, or in the last. */
+static double estimate_memory(const amt_session *session, const amt_settings *sized) {
+    const int n_dims = amt_features_dims(&sized->frontend), n_states = sized->model.states;
+    const double sums = 8.0 * amt_layout_of(n_dims, session->bounds, 1, 0).row_size,
+                 parameters = 4.0 * (2 * n_dims + 1);
+    amt_tying untied;
+    amt_pass_find_triphones(session, sized, n_states, &untied);
+    const double n_untied = untied.n_senones,
+                 n_densities = (sized->model.senones + untied.n_phones * n_states) *
+                               (double)sized->model.densities;
+    amt_tying_free(&untied);
+    uint32_t longest = 0;
+    for (size_t u = 0; u < session->corpus.utterances.n; u++)
+        longest = AMT_MAX(longest, session->frames[u]);
+    /* Sums with their copy in a reduction; parameters as the model, packed, saved and written. */
+    const double largest = AMT_MAX(n_untied * 2 * sums, n_densities * (2 * sums + 4 * parameters));
+    return FIXED_BYTES + largest + session->n_threads * THREAD_BYTES_PER_FRAME * longest +
+           600.0 * (double)session->corpus.utterances.n;
+}
+
+static void summarise(const amt_session *session, amt_corpus_summary *summary) {
+    const amt_corpus *corpus = &session->corpus;
+    amt_settings sized;
+    amt_settings_for_stage(&session->settings, session->settings.n_stages - 1, &sized);
+    amt_stages_size(&sized, &corpus->dictionary.phones, session->n_frames);
+    bool *has_spoken = amt_alloc(amt_names_count(&corpus->speakers) + 1, sizeof *has_spoken);
+    *summary =
+        (amt_corpus_summary){.hours = (double)session->n_frames / sized.frontend.frate / 3600,
+                             .sample_rate = sized.frontend.samprate,
+                             .n_phones = corpus->dictionary.phones.n,
+                             .densities = sized.model.densities};
+    for (size_t u = 0; u < corpus->utterances.n; u++) {
+        summary->n_utterances += session->frames[u] > 0;
+        summary->n_speakers += session->frames[u] && !has_spoken[corpus->utterances.at[u].speaker];
+        has_spoken[corpus->utterances.at[u].speaker] |= session->frames[u] > 0;
+    }
+    free(has_spoken);
+    summary->n_skipped = corpus->utterances.n - summary->n_utterances;
+    for (int stage = 0; stage < sized.n_stages; stage++)
+        summary->senones =
+            strcmp(sized.stages[stage].name, "trees") == 0 ? sized.model.senones : summary->senones;
+    summary->memory_bytes = estimate_memory(session, &sized);
+    summary->cache_bytes = 4.0 * sized.frontend.ncep * (double)session->n_frames;
+}
+
+amt_status amt_check(const amt_run *run, amt_corpus_summary *summary, amt_error *error) {
+    amt_session *session = amt_alloc(1, sizeof *session);
+    *summary = (amt_corpus_summary){0};
+    amt_status status = amt_session_start(session, run, error);
+    if (status == AMT_OK)
+        status = amt_dataset_load(session, NULL, AMT_CEPSTRA_UNUSED, error);
+    if (session->n_frames)
+        summarise(session, summary);
+    amt_session_free(session);
+    free(session);
+    return status;
+}

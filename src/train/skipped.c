@@ -1,0 +1,116 @@
+/* Saying what was left out, and why. */
+#include "amtrain/base/text.h"
+#include "amtrain/hmm/trellis.h"
+#include "session.h"
+
+static const char *explain(uint32_t outcome) {
+    if (outcome == AMT_TOO_SHORT)
+        return "the recording is too short for its transcript; check that they belong together";
+    if (outcome == AMT_TOO_LARGE)
+        return "the recording is too long to align in memory; cut it into sentences";
+    return "the recording cannot be aligned with its transcript; check the transcript, or widen "
+           "search.retry_beam";
+}
+
+/* Steps through the skipped utterances in order; `failures` must be sorted. */
+typedef struct {
+    size_t next, n_failures_seen;
+    const char *id;
+    amt_error reason;
+} skip_cursor;
+
+static bool next_skipped(const amt_session *session, const amt_failures *failures,
+                         skip_cursor *cursor) {
+    const amt_corpus *corpus = &session->corpus;
+    while (cursor->next < corpus->utterances.n) {
+        const size_t utterance = cursor->next++;
+        const int32_t problem = corpus->utterances.at[utterance].problem;
+        if (cursor->n_failures_seen < failures->n &&
+            failures->at[cursor->n_failures_seen].utterance == utterance)
+            amt_error_set(&cursor->reason, "%s",
+                          explain(failures->at[cursor->n_failures_seen++].outcome));
+        else if (problem >= 0)
+            amt_problem_describe(corpus->problems, (size_t)problem, &cursor->reason);
+        else
+            continue;
+        cursor->id = amt_names_get(&corpus->ids, utterance);
+        return true;
+    }
+    return false;
+}
+
+/* Frees the text. */
+static amt_status write_out(const amt_session *session, const char *name, amt_buffer *text,
+                            amt_error *error) {
+    const amt_status status =
+        amt_file_replace(amt_path_join(session->run->out, name).text, text, AMT_VOLATILE, error);
+    amt_buffer_free(text);
+    return status;
+}
+
+amt_status amt_session_list_skipped(const amt_session *session, const amt_failures *failures,
+                                    amt_error *error) {
+    amt_buffer text = {0};
+    for (skip_cursor cursor = {0}; next_skipped(session, failures, &cursor);) {
+        amt_put_visible(&text, cursor.id);
+        amt_put(&text, "\t", 1);
+        amt_put_visible(&text, cursor.reason.message);
+        amt_put(&text, "\n", 1);
+    }
+    return write_out(session, "skipped.tsv", &text, error);
+}
+
+bool amt_session_has_enough(amt_session *session, const amt_failures *failures, amt_error *error) {
+    const size_t n = session->corpus.utterances.n;
+    const double allowed = session->settings.train.max_skipped;
+    size_t n_skipped = failures->n;
+    for (size_t u = 0; u < n; u++)
+        n_skipped += session->corpus.utterances.at[u].problem >= 0;
+    session->progress->utterances_skipped = n_skipped;
+    session->progress->utterances_used = n - n_skipped;
+    skip_cursor first = {0};
+    if ((n_skipped < n && (double)n_skipped <= allowed * (double)n) ||
+        !next_skipped(session, failures, &first))
+        return true;
+    amt_error_set(
+        error, "%zu of %zu utterances cannot be used%s. The first is %.200s: %s", n_skipped, n,
+        n_skipped < n
+            ? amt_path_format(", more than the share of %g that train.max_skipped allows", allowed)
+                  .text
+            : "",
+        first.id, first.reason.message);
+    return false;
+}
+
+static void name_skipped(amt_session *session, const amt_failures *failures, amt_event_kind kind) {
+    if (!session->named)
+        session->named = amt_alloc(session->corpus.utterances.n, sizeof *session->named);
+    for (skip_cursor cursor = {0}; next_skipped(session, failures, &cursor);) {
+        if (!session->named[cursor.next - 1])
+            amt_session_emit(session, (amt_event){kind, cursor.id, cursor.reason.message});
+        session->named[cursor.next - 1] = true;
+    }
+}
+
+amt_status amt_session_count_skipped(amt_session *session, const amt_failures *failures,
+                                     amt_error *error) {
+    if (failures->n)
+        name_skipped(session, failures, AMT_EVENT_SKIP);
+    if (amt_session_has_enough(session, failures, error))
+        return AMT_OK;
+    AMT_TRY(amt_session_list_skipped(session, failures, error));
+    return AMT_FAIL(error, "%s. All are listed in %s", error->message,
+                    amt_path_join(session->run->out, "skipped.tsv").text);
+}
+
+amt_status amt_session_report_input(amt_session *session, amt_error *error) {
+    name_skipped(session, &(amt_failures){0}, AMT_EVENT_REJECT);
+    amt_session_emit(session, (amt_event){.kind = AMT_EVENT_INPUT});
+    if (!session->run->out)
+        return AMT_OK;
+    amt_buffer report = {0};
+    amt_problems_put(session->corpus.problems, SIZE_MAX, &report);
+    AMT_TRY(write_out(session, "problems.txt", &report, error));
+    AMT_TRY(write_out(session, "unknown-words.tsv", &session->corpus.unknown_words, error));
+    return amt_session_list_skipped(session, &(amt_failures){0}, error);
+}
