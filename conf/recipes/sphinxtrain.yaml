@@ -1,4 +1,6 @@
 # SphinxTrain's default schedule, search space and front end, for comparison on equal work.
+corpus:
+  cut_zeros: no
 frontend:
   nfilt: 25
   lowerf: 130

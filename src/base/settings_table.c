@@ -35,6 +35,9 @@ const setting amt_setting_table[] = {
      "are."},
     {KEY(corpus.raw_rate, FEATURES), INTEGER_OR("auto", 4000, 384000), "auto",
      "Samples per second in such recordings. auto: frontend.samprate."},
+    {KEY(corpus.cut_zeros, FEATURES), FLAG, "yes",
+     "Cut stretches of exact zeros out of the audio, and give silence a density for them instead. "
+     "Unset, it is off where they are the only silence, as in gated or synthetic speech."},
     {KEY(corpus.features, NOTHING), PATH, "",
      "A folder of .mfc files to use in place of audio. The front end then defaults to "
      "SphinxTrain's."},

@@ -76,11 +76,6 @@ size_t amt_corpus_add(amt_corpus *corpus, const char *id, const char *path, int 
     return number;
 }
 
-int amt_corpus_channel(const amt_corpus *corpus, size_t source) {
-    const char *path = amt_names_get(&corpus->sources, source);
-    return path[strlen(path) + 1];
-}
-
 void amt_corpus_set_speaker(amt_corpus *corpus, size_t utterance, const char *name, size_t length) {
     corpus->utterances.at[utterance].speaker =
         (uint32_t)amt_names_add_key(&corpus->speakers, name, length);

@@ -57,6 +57,7 @@ static const struct {
     [AMT_NOTE_NARROW] = {"recordings with less bandwidth than the filters",
                          "if all are like this, and so is the audio to be recognised, lower "
                          "frontend.upperf or frontend.samprate"},
+    [AMT_NOTE_ZEROS] = {"utterances whose stretches of exact zeros are cut out", ""},
     [AMT_NOTE_RESAMPLED] = {"recordings that are resampled", ""},
     [AMT_NOTE_MIXED] = {"recordings whose channels are averaged", ""},
     [AMT_NOTE_LOSSY] = {"recordings decoded from a lossy or coarse coding", ""},

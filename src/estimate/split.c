@@ -18,9 +18,7 @@ static void halve(amt_mixtures *mixtures, size_t density, size_t twin) {
 
 static void split_senone(amt_mixtures *to, const amt_mixtures *from, size_t senone, int wanted) {
     const int n = amt_mixture_size(from, senone), size = AMT_MAX(n, AMT_MIN(wanted, 2 * n));
-    const size_t first = amt_mixtures_add(to, size, from->occupancies.at[senone]);
-    for (int k = 0; k < n; k++)
-        amt_mixtures_copy_density(to, first + k, from, from->starts.at[senone] + k);
+    const size_t first = amt_mixtures_add_copy(to, from, senone, size);
     bool was_split[AMT_MAX_DENSITIES] = {false};
     for (int twin = n; twin < size; twin++) {
         int heaviest = -1;

@@ -189,7 +189,7 @@ static amt_audio_fault decode(amt_reader file, amt_audio_request request, sf_cou
     const amt_audio_fault fault =
         read_samples(sound, &info, request.channel, promised, samples, error);
     sf_close(sound);
-    return fault || info.samplerate == request.rate
+    return fault || !request.rate || info.samplerate == request.rate
                ? fault
                : resample(samples, info.samplerate, request.rate, error);
 }

@@ -91,6 +91,13 @@ void amt_frontend_cepstra(amt_frontend *frontend, const float *samples, size_t n
     }
 }
 
+void amt_frontend_silence(const amt_frontend_settings *settings, float *cepstra) {
+    amt_frontend *frontend = amt_frontend_new(settings, amt_kernel_find(AMT_KERNEL_AUTO));
+    amt_frontend_cepstra(frontend, &(float){0}, 1,
+                         &(amt_floats){cepstra, 0, (size_t)settings->ncep});
+    amt_frontend_free(frontend);
+}
+
 float amt_frontend_bandwidth(amt_frontend *frontend, const float *samples, size_t n_samples) {
     enum { N_STRETCHES = 4, LEAST_EMPTY_FILTERS = 2 };
     const amt_filterbank *bank = &frontend->tables.bank;

@@ -35,6 +35,28 @@ void amt_mixtures_copy_density(amt_mixtures *to, size_t to_density, const amt_mi
            n * sizeof(float));
 }
 
+size_t amt_mixtures_add_copy(amt_mixtures *to, const amt_mixtures *from, size_t senone,
+                             int n_densities) {
+    const size_t first = amt_mixtures_add(to, n_densities, from->occupancies.at[senone]);
+    for (int k = 0; k < amt_mixture_size(from, senone); k++)
+        amt_mixtures_copy_density(to, first + k, from, from->starts.at[senone] + k);
+    return first;
+}
+
+void amt_mixture_moments(const amt_mixtures *mixtures, size_t senone, size_t dim, double *mean,
+                         double *variance) {
+    const size_t n_dims = (size_t)mixtures->n_dims, first = mixtures->starts.at[senone],
+                 end = mixtures->starts.at[senone + 1];
+    *mean = *variance = 0;
+    for (size_t k = first; k < end; k++)
+        *mean += (double)mixtures->weights.at[k] * mixtures->means.at[k * n_dims + dim];
+    for (size_t k = first; k < end; k++) {
+        const double offset = mixtures->means.at[k * n_dims + dim] - *mean;
+        *variance +=
+            mixtures->weights.at[k] * (mixtures->variances.at[k * n_dims + dim] + offset * offset);
+    }
+}
+
 int amt_mixtures_width(const amt_mixtures *mixtures) {
     int width = 0;
     for (size_t senone = 0; senone < mixtures->occupancies.n; senone++)

@@ -38,13 +38,7 @@ static void add_collapsed(amt_mixtures *to, const amt_mixtures *from, size_t sen
     to->weights.at[density] = 1;
     for (size_t d = 0; d < n_dims; d++) {
         double mean = 0, variance = 0;
-        for (size_t k = from->starts.at[senone]; k < from->starts.at[senone + 1]; k++)
-            mean += (double)from->weights.at[k] * from->means.at[k * n_dims + d];
-        for (size_t k = from->starts.at[senone]; k < from->starts.at[senone + 1]; k++) {
-            const double offset = from->means.at[k * n_dims + d] - mean;
-            variance +=
-                from->weights.at[k] * (from->variances.at[k * n_dims + d] + offset * offset);
-        }
+        amt_mixture_moments(from, senone, d, &mean, &variance);
         to->means.at[density * n_dims + d] = (float)mean;
         to->variances.at[density * n_dims + d] = (float)variance;
     }

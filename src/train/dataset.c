@@ -77,6 +77,9 @@ static void summarise(amt_session *session, const amt_cepstra_summary *summaries
             sums[c] += (double)summaries[u].mean[c] * summaries[u].n_frames;
             largest[c] = AMT_MAX(largest[c], summaries[u].largest[c]);
         }
+        if (summaries[u].seconds_cut > 0)
+            amt_problem_add(corpus->problems, AMT_NOTE_ZEROS, "'%.200s': %.2f s",
+                            amt_names_get(&corpus->ids, u), summaries[u].seconds_cut);
         if (!is_noted[entry->source])
             note_conversions(session, amt_names_get(&corpus->sources, entry->source),
                              &summaries[u]);

@@ -38,11 +38,12 @@ static void inspect(extraction *work, size_t utterance) {
         amt_corpus_reject(corpus, utterance, AMT_BAD_SIZE,
                           "%s: it is larger than the limit of 1 GiB", path);
     } else {
+        const amt_audio_request request =
+            amt_corpus_request(corpus, source, work->session->settings.frontend.samprate);
         const amt_path stamp = amt_path_format(
             "%ju %jd %jd.%ld %jd.%ld %d %d", (uintmax_t)info.st_ino, (intmax_t)info.st_size,
             (intmax_t)info.st_mtim.tv_sec, info.st_mtim.tv_nsec, (intmax_t)info.st_ctim.tv_sec,
-            info.st_ctim.tv_nsec, amt_corpus_channel(corpus, source),
-            amt_corpus_is_raw(corpus, source));
+            info.st_ctim.tv_nsec, request.channel, request.raw_rate);
         work->sources[source].stamp = amt_names_add(&work->stamps, stamp.text);
         work->costs[source] = (uint32_t)(info.st_size / COST_BYTES + 1);
     }
@@ -117,10 +118,8 @@ static const char *name_source(void *context, size_t source) {
 static amt_status load_source(void *context, size_t source, amt_buffer *bytes, amt_error *error) {
     const extraction *work = context;
     const amt_corpus *corpus = &work->session->corpus;
-    const int rate = work->session->settings.frontend.samprate,
-              raw_rate = corpus->files.raw_rate ? corpus->files.raw_rate : rate;
-    const amt_audio_request request = {rate, amt_corpus_is_raw(corpus, source) ? raw_rate : 0,
-                                       amt_corpus_channel(corpus, source)};
+    const amt_audio_request request =
+        amt_corpus_request(corpus, source, work->session->settings.frontend.samprate);
     uint32_t n = 0;
     for (int32_t u = work->sources[source].first_utterance; u != NONE; u = work->next[u])
         n++;
@@ -188,7 +187,8 @@ static amt_status run(extraction *work, amt_error *error) {
     }
     list_wanted(work);
     const amt_cepstra_terms terms = {session->settings.frontend, work->use,
-                                     session->settings.corpus.features.text[0]};
+                                     session->settings.corpus.features.text[0],
+                                     session->settings.corpus.cut_zeros};
     amt_job job = {.type = &amt_cepstra_job,
                    .n_items = amt_names_count(&session->corpus.sources),
                    .costs = work->costs,

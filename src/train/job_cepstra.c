@@ -11,7 +11,8 @@ typedef struct {
     amt_cepstra_terms terms;
     amt_frontend *frontend;
     amt_audio_facts facts;
-    amt_floats samples, whole, cepstra; /* `whole` has the cepstra of all the file, once needed */
+    amt_floats samples, kept, whole,
+        cepstra; /* `whole` has the cepstra of all the file, once needed */
 } extractor;
 
 static void *open_extractor(amt_reader shared, const void *kernel) {
@@ -25,6 +26,7 @@ static void close_extractor(void *state) {
     extractor *self = state;
     amt_frontend_free(self->frontend);
     free(self->samples.at);
+    free(self->kept.at);
     free(self->whole.at);
     free(self->cepstra.at);
     free(self);
@@ -81,6 +83,12 @@ static amt_audio_fault cut_samples(extractor *self, amt_excerpt excerpt,
     if (fault)
         return fault;
     const float *samples = self->samples.at + first;
+    const size_t n_given = count;
+    if (self->terms.cut_zeros &&
+        amt_audio_cut_zeros(samples, count, self->terms.frontend.samprate, &self->kept)) {
+        samples = self->kept.at;
+        count = self->kept.n;
+    }
     if (self->terms.use == AMT_CEPSTRA_UNUSED && is_lively(samples, count)) {
         *summary = (amt_cepstra_summary){
             .n_frames = (uint32_t)amt_frontend_count_frames(self->frontend, count)};
@@ -88,6 +96,7 @@ static amt_audio_fault cut_samples(extractor *self, amt_excerpt excerpt,
         amt_frontend_cepstra(self->frontend, samples, count, &self->cepstra);
         fault = amt_cepstra_normalise(&self->terms.frontend, &self->cepstra, summary, error);
     }
+    summary->seconds_cut = (float)(n_given - count) / (float)self->terms.frontend.samprate;
     summary->bandwidth = amt_frontend_bandwidth(self->frontend, samples, count);
     return fault;
 }

@@ -17,7 +17,7 @@ typedef enum { AMT_CEPSTRA_UNUSED, AMT_CEPSTRA_USED_ONCE, AMT_CEPSTRA_KEPT } amt
 typedef struct {
     amt_frontend_settings frontend;
     amt_cepstra_use use;
-    bool from_mfc;
+    bool from_mfc, cut_zeros;
 } amt_cepstra_terms;
 
 /* The next two take utterances: a u64 number of frames, the normalised cepstra, and the script.

@@ -1,5 +1,6 @@
 /* The convergence loop: steps through the recipe's stages, saving as it goes. */
 #include "amtrain/base/threads.h"
+#include "amtrain/estimate/update.h"
 #include "checkpoint.h"
 #include "dataset.h"
 #include "publish.h"
@@ -116,6 +117,18 @@ static amt_status train_and_save(trainer *self, amt_error *error) {
     return status;
 }
 
+/* Audio to be recognised will have zeros where the corpus had them, and no pass has seen any. */
+static void cover_zeros(const amt_session *session, amt_model *model) {
+    const amt_frontend_settings *frontend = &session->settings.frontend;
+    if (!session->corpus.problems->counts[AMT_NOTE_ZEROS] || frontend->varnorm)
+        return;
+    float zeros[AMT_MAX_CEPSTRA];
+    amt_frontend_silence(frontend, zeros);
+    for (int c = 0; c < frontend->ncep && frontend->cmn == AMT_CMN_BATCH; c++)
+        zeros[c] -= session->mean_cepstrum[c];
+    amt_cover_zeros(model, zeros, frontend->ncep);
+}
+
 /* As PocketSphinx reads it, whatever form it came in. */
 static amt_status write_dictionary(const amt_session *session, amt_error *error) {
     amt_buffer text = {0};
@@ -133,6 +146,7 @@ static amt_status train(trainer *self, const amt_run *run, amt_error *error) {
     AMT_TRY(train_and_save(self, error));
     amt_session_stage(session, "writing");
     AMT_TRY(amt_session_list_skipped(session, &self->training.failures, error));
+    cover_zeros(session, &self->training.model);
     AMT_TRY(amt_publish(session, &self->training.model, error));
     return write_dictionary(session, error);
 }

@@ -142,12 +142,26 @@ test_stretches_of_exact_zeros_do_no_harm() {
     while read -r id; do
         rm "p/wav/$id.wav"
         sox -D "$corpus/wav/$id.wav" "p/wav/$id.wav" pad 0.7 0.7
-    done <p/etc/an4_train.fileids
+    done < <(cat p/etc/*.fileids)
     expect_status 0 "$amtrain" train "$corpus" -o expected
     expect_training 948 0 --set train.max_passes=10 --set model.densities=auto
     before=$(word_error_rate expected/model "$corpus" an4 .)
-    after=$(word_error_rate out/model "$corpus" an4 .)
-    expect_true "${after%% *} < ${before%% *} + 2" # the test set's own noise
+    for tested in "$corpus" p; do
+        after=$(word_error_rate out/model "$tested" an4 .)
+        expect_true "${after%% *} < ${before%% *} + 2" # the test set's own noise
+    done
+}
+
+test_zeros_stay_where_they_are_the_only_silence() {
+    make_clean
+    local id said
+    while IFS=$'\t' read -r id _ _ said; do
+        rm "p/wav/$id.wav"
+        espeak-ng -v en-us -w "p/wav/$id.wav" "$said"
+    done < <(list_utterances)
+    expect_training 24 0
+    expect_text "kept as this corpus's silence"
+    expect_no_text 'are cut out'
 }
 
 test_audio_that_can_never_be_used_is_refused() {

@@ -94,7 +94,7 @@ test_frame_ranges_of_audio() {
     make_clean
     sed -i 's/$/ 0 -1/' "$list"
     expect_clean_model 'whole ranges'
-    sed -i '1s/$/ 10 159 train-0/; 2s/$/ 5000 6000 train-1/' "$list"
+    sed -i '1s/$/ 10 -1 train-0/; 2s/$/ 5000 6000 train-1/' "$list"
     expect_training 23 1
     expect_text "for 'train-1': the part from 50.00 to 60.01 s is not within"
 }

@@ -63,9 +63,10 @@ test_sentence_marks_and_ids() {
 
 same_names_under_each_speaker() {
     local id n
-    local -A counts
+    local -A counts=()
     while read -r id; do
-        n=$((counts[${id%/*}] += 1))
+        n=$((${counts[${id%/*}]:-0} + 1))
+        counts[${id%/*}]=$n
         mv "p/wav/$id.wav" "p/wav/${id%/*}/file_$n.wav"
         sed -i "s#^$id\$#${id%/*}/file_$n#" "$list"
         sed -i "s#(${id#*/})#(${1:+${id%/*}/}file_$n)#" "$text"
@@ -100,7 +101,7 @@ test_case_and_punctuation() {
     make_clean
     sed -i -E 's/(<s> )(.*)( <\/s>)/\1\U\2\E\3/; s/à/À/g' "$text"
     expect_clean_model 'upper case'
-    expect_text "'READ' is read as 'read'" last.log
+    expect_text "'STOP' is read as 'stop'" last.log
     sed -i -E 's/<s> ([^ ]+) ([^ ]+) /<s> “\u\1,” — ¿(\2)?!… /; s# </s>#. </s>#' "$text"
     expect_clean_model punctuation
     sed -i -E 's/^[a-z]+/\U&/; s/^(STOP|TEN) /\1. /' "$words"

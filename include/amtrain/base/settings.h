@@ -19,7 +19,7 @@ enum { AMT_MAX_DENSITIES = 256, AMT_MAX_STATES = 5, AMT_MAX_CEPSTRA = 32, AMT_MA
 
 typedef struct {
     int layout, unknown_words, raw_rate;
-    bool raw;
+    bool raw, cut_zeros;
     amt_path fileids, transcripts, segments, speakers, dictionary, fillers, phones;
     amt_path audio, audio_extension, features, features_extension;
 } amt_corpus_settings;

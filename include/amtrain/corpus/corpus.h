@@ -25,7 +25,7 @@ typedef struct {
     AMT_ARRAY(amt_utterance) utterances; /* numbered as `ids` */
     amt_indexes words;                   /* the dictionary's; while reading, those of `tokens` */
     amt_names tokens, speakers, transcript_files;
-    amt_names sources;        /* each a path, and after its NUL a channel: see amt_corpus_channel */
+    amt_names sources;        /* each a path, and after its NUL the channel to use */
     amt_buffer unknown_words; /* a table of those, with their counts and nearest entries */
 } amt_corpus;
 
@@ -40,12 +40,11 @@ void amt_corpus_read(amt_corpus *corpus, const amt_corpus_settings *files,
                      const amt_phones *model_phones, amt_problems *problems);
 void amt_corpus_free(amt_corpus *corpus);
 
-/* Settles frontend.samprate by a sample of the recordings, and the filters by that. */
+/* Settles frontend.samprate and corpus.cut_zeros by a sample of the recordings, and the filters. */
 void amt_corpus_fit_frontend(const amt_corpus *corpus, amt_settings *settings);
 
-/* A source's channel to use, from 1; or 0 for the mean of all. */
-int amt_corpus_channel(const amt_corpus *corpus, size_t source);
-bool amt_corpus_is_raw(const amt_corpus *corpus, size_t source);
+/* How to decode a source for a front end of this rate. */
+amt_audio_request amt_corpus_request(const amt_corpus *corpus, size_t source, int rate);
 
 void amt_corpus_put_script(const amt_corpus *corpus, size_t utterance, amt_buffer *script);
 

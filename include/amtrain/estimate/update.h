@@ -17,6 +17,11 @@ void amt_flat_start(amt_model *model, const amt_sums *sums, const amt_train_sett
 /* Splits each senone's heaviest densities, at most once each, up to `width` of them. */
 void amt_split(amt_mixtures *mixtures, int width, const amt_train_settings *settings);
 
+/* Gives each state of silence a broad density that reaches to digital silence, whose normalised
+ * cepstra are `zeros`, and over the jumps into and out of it. Where a state has no room for one
+ * more, it takes the place of the lightest. A model of single densities is left alone. */
+void amt_cover_zeros(amt_model *model, const float *zeros, int n_cepstra);
+
 /* Writes gauden_counts, mixw_counts and tmat_counts for SphinxTrain's `norm`. Every senone must
  * have the same number of densities. */
 amt_status amt_counts_write(const amt_model *model, const amt_sums *sums, const char *folder,

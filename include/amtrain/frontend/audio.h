@@ -29,7 +29,7 @@ typedef struct {
 
 /* Plain data. */
 typedef struct {
-    int32_t rate;     /* that is wanted */
+    int32_t rate;     /* that is wanted; 0 for the file's own */
     int32_t raw_rate; /* of a file without a header; 0 if it must have one */
     int32_t channel;  /* from 1; or 0 for the mean of all */
 } amt_audio_request;
@@ -43,6 +43,12 @@ typedef struct {
 /* One channel on the scale of 16-bit samples, from any format that libsndfile reads. */
 amt_audio_fault amt_audio_decode(amt_reader file, amt_audio_request request, amt_floats *samples,
                                  amt_audio_facts *facts, amt_error *error);
+
+/* Whether exact zeros come briefly inside it, as in the stops of gated or synthetic speech. */
+bool amt_audio_is_gated(const float *samples, size_t n, int rate);
+
+/* Copies the samples without their stretches of exact zeros; false if there are none. */
+bool amt_audio_cut_zeros(const float *samples, size_t n, int rate, amt_floats *kept);
 
 /* The sample rate in a file's header, or 0. */
 int amt_audio_rate(const char *path);

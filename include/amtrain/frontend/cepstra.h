@@ -19,6 +19,9 @@ size_t amt_frontend_count_frames(const amt_frontend *frontend, size_t n_samples)
 void amt_frontend_cepstra(amt_frontend *frontend, const float *samples, size_t n_samples,
                           amt_floats *cepstra);
 
+/* The ncep cepstra of digital silence. */
+void amt_frontend_silence(const amt_frontend_settings *settings, float *cepstra);
+
 /* The frequency above which the filters find next to nothing, judged by a few stretches; or 0 if
  * the audio fills them all. */
 float amt_frontend_bandwidth(amt_frontend *frontend, const float *samples, size_t n_samples);
@@ -28,7 +31,8 @@ typedef struct {
     float mean[AMT_MAX_CEPSTRA];    /* before normalisation, over frames with energy */
     float largest[AMT_MAX_CEPSTRA]; /* magnitude, after it */
     uint32_t n_frames;
-    float bandwidth; /* these two are for the caller to fill */
+    float bandwidth;   /* these three are for the caller to fill */
+    float seconds_cut; /* of exact zeros */
     amt_audio_facts facts;
 } amt_cepstra_summary;
 

@@ -19,12 +19,20 @@ void amt_mixtures_free(amt_mixtures *mixtures);
 
 /* Appends a senone with room for its densities, and returns the number of the first. */
 size_t amt_mixtures_add(amt_mixtures *mixtures, int n_densities, float occupancy);
+
+/* The same, with its first densities those of a senone of `from`. */
+size_t amt_mixtures_add_copy(amt_mixtures *to, const amt_mixtures *from, size_t senone,
+                             int n_densities);
 void amt_mixtures_copy_density(amt_mixtures *to, size_t to_density, const amt_mixtures *from,
                                size_t from_density);
 
 static inline int amt_mixture_size(const amt_mixtures *mixtures, size_t senone) {
     return (int)(mixtures->starts.at[senone + 1] - mixtures->starts.at[senone]);
 }
+
+/* The mean and variance of a senone's whole mixture, in one dimension. */
+void amt_mixture_moments(const amt_mixtures *mixtures, size_t senone, size_t dim, double *mean,
+                         double *variance);
 
 /* The most densities in one senone. */
 int amt_mixtures_width(const amt_mixtures *mixtures);
