@@ -100,7 +100,7 @@ static bool choose_items(amt_scheduler *s, int rank, hand *empty, const hand *ot
     *empty = (hand){.items = {empty->items.at, 0, empty->items.capacity}};
     if (other->partition && other->trial)
         return false;
-    if (s->suspects.n && rank != 0) {
+    if (s->suspects.n && rank != 0 && s->trials_at == 0) {
         if (other->partition)
             return false;
         const suspect tried = s->suspects.at[--s->suspects.n];

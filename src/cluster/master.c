@@ -238,7 +238,8 @@ static void carry_out(amt_cluster *master, const amt_action *action) {
         tell_control(master, amt_message_text(
                                  TAG_FAILURE,
                                  "%s brings down the workers that take it, and is not risked on "
-                                 "rank 0; take it out of the corpus and run the same command again",
+                                 "rank 0; take it out of the corpus, unless they died of something "
+"else, and run the same command again",
                                  name_of(master, action->item)));
         break;
     case AMT_ACTION_STUCK:

@@ -1,5 +1,8 @@
 #include "scheduler_state.h"
 
+/* Ranks often fail together. Trials wait for that to pass, or they would convict the innocent. */
+#define TRIAL_DELAY 1.5
+
 amt_scheduler *amt_scheduler_new(int n_ranks, const int *threads, double timeout) {
     amt_scheduler *s = amt_alloc(1, sizeof *s);
     s->n_ranks = n_ranks;
@@ -114,15 +117,19 @@ static void end_job(amt_scheduler *s, amt_action_kind how, uint32_t item) {
     s->phase = PHASE_IDLE;
 }
 
+static void invite_all(amt_scheduler *s) {
+    for (int rank = 0; rank < s->n_ranks; rank++)
+        amt_dealer_invite(s, rank);
+}
+
 /* Starts the transfers again over the ranks that are left. Their waits start again too. */
 static void replan(amt_scheduler *s) {
     s->epoch++;
     s->must_share = true;
     s->phase = in_job(s) ? PHASE_DEALING : s->phase;
-    for (int rank = 0; rank < s->n_ranks; rank++) {
+    for (int rank = 0; rank < s->n_ranks; rank++)
         s->members[rank].received_at = s->now;
-        amt_dealer_invite(s, rank);
-    }
+    invite_all(s);
 }
 
 static void take_back(amt_scheduler *s, hand *held, uint32_t culprit) {
@@ -154,6 +161,7 @@ void amt_scheduler_lose(amt_scheduler *s, int rank, amt_loss loss, uint32_t culp
         return;
     lost->alive = false;
     s->n_alive--;
+    s->trials_at = s->now + TRIAL_DELAY;
     AMT_PUSH(s->notices,
              (amt_action){.kind = AMT_ACTION_DROP, .rank = rank, .loss = loss, .item = culprit});
     if (in_job(s)) {
@@ -189,6 +197,10 @@ void amt_scheduler_tick(amt_scheduler *s, double now) {
     /* Twice the timeout, so that a dead rank is found before those that wait for it are blamed. */
     const double patience = 2 * s->timeout, passed = now - s->now;
     s->now = now;
+    if (s->trials_at > 0 && now >= s->trials_at) {
+        s->trials_at = 0;
+        invite_all(s);
+    }
     for (int rank = 1; rank < s->n_ranks; rank++) {
         member *watched = &s->members[rank];
         watched->received_at += in_job(s) ? 0 : passed;

@@ -35,6 +35,7 @@ struct amt_scheduler {
     int n_ranks, n_alive;
     member *members;
     double timeout, now, reducing_at;
+    double trials_at; /* when suspects may be tried; 0 once they may */
     bool flat, must_share;
     uint32_t epoch, n_partitions;
     phase phase;
