@@ -26,7 +26,8 @@ test_worker_killed_in_reduction() {
 
 test_worker_killed_while_it_passes_the_model_on() {
     prepare_training
-    survive "" "share 12 $die" "" ""
+    # No pass waits for a rank that holds no work, so rank 0 must outlast the timeout.
+    survive "item 300 sleep 4" "share 12 $die" "" ""
     expect_lost '[1]'
 }
 

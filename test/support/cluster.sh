@@ -22,10 +22,12 @@ processes() {
     { grep -lsz "^${1:-}" "${found[@]}" </dev/null || true; } | cut -sd/ -f3
 }
 
+# Succeeds once there is none left to kill.
 end_processes() {
     xargs -r kill -KILL <<<"$(processes)" 2>/dev/null || true
+    has_no_process
 }
-trap end_processes EXIT
+trap 'end_processes || true' EXIT
 
 rank_process() {
     processes "OMPI_COMM_WORLD_RANK=$1\$" | grep -m 1 .
@@ -37,7 +39,7 @@ has_no_process() {
 
 # await COMMAND...: until it succeeds.
 await() {
-    local deadline=$((SECONDS + 90))
+    local deadline=$((SECONDS + ${AWAIT_SECONDS:-90}))
     until "$@" >/dev/null 2>&1; do
         ((SECONDS < deadline)) || fail "$(tail -n 20 ./*log)"$'\n'"waited in vain for: $*"
         sleep 0.02
@@ -107,4 +109,28 @@ isolate() {
     # shellcheck disable=SC2016 # expanded by the inner shell
     ISOLATED=yes exec env -u TEST_MARK "${apart[@]}" bash -c \
         '. "$root/test/support/harness.sh"; . "$1"; "$2"' "$0" "${BASH_SOURCE[-1]}" "${FUNCNAME[-1]}"
+}
+
+# kill_and_resume TIMES COMMAND...: kills the whole job at seeded moments, anywhere from its start
+# to its end, and starts it again. Each run that gets to its end must match ./reference.
+kill_and_resume() {
+    local kills=0 began=${EPOCHREALTIME/./} span
+    expect_status 0 "${@:2}"
+    span=$(((${EPOCHREALTIME/./} - began) / 1000))
+    RANDOM=1
+    while ((kills < $1)); do
+        if jq -e '.state == "finished"' out/status.json >/dev/null 2>&1; then
+            expect_same_model reference out
+            rm -r out
+        fi
+        start "${@:2}"
+        sleep "$((RANDOM % span))e-3"
+        has_ended 2>/dev/null || kills=$((kills + 1))
+        kill -KILL "$started" 2>/dev/null || true
+        await end_processes
+        wait "$started" 2>/dev/null || true
+        expect_no_text 'warning|amtrain: [^r]' run.log
+    done
+    expect_status 0 "${@:2}"
+    expect_same_model reference out
 }

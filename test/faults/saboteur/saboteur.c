@@ -3,8 +3,8 @@
  *
  *     item N     as it starts its Nth item
  *     poison N   the same, and again on whichever rank takes that item later; with 0, only then
- *     share N    as it passes on its Nth chunk of shared bytes
- *     sums N     as it sends its Nth chunk of sums that is not a transfer's first
+ *     share N    before it passes on its Nth chunk of shared bytes
+ *     sums N     before it sends its Nth chunk of sums that is not a transfer's first
  *     slow N     every item takes N times as long
  *     memory N   its address space has N MB left
  *     build N    it claims to be another build
@@ -97,10 +97,10 @@ void wrap_amt_link_send(amt_link *link, amt_letter letter) {
     sums_header header;
     AMT_GET(&body, header);
     const amt_tag tag = letter.message->tag;
-    real_amt_link_send(link, letter);
     if ((tag == TAG_SHARE && is_due("share")) ||
         (tag == TAG_SUMS && header.chunk > 0 && is_due("sums")))
         strike();
+    real_amt_link_send(link, letter);
 }
 
 amt_machine wrap_amt_machine_inspect(void) {

@@ -1,0 +1,102 @@
+# shellcheck shell=bash disable=SC2154,SC2016 # variables come from support/; deeds expand later
+# Four hosts over TCP, all named "localhost".
+. "$root/test/support/cluster.sh"
+. "$root/test/support/hosts.sh"
+
+# run_sabotaged RANK PLAN: trains through the wrapper, with one rank that goes wrong.
+run_sabotaged() {
+    printf '#!/bin/bash\n[[ $OMPI_COMM_WORLD_RANK != %s ]] || export SABOTAGE=%q\nexec %q "$@"\n' \
+        "$1" "$2" "$saboteur" >amtrain
+    chmod +x amtrain
+    start env AMTRAIN="$PWD/amtrain" "$job" "${train[@]}"
+    expect_end 0
+    expect_no_text 'starting it again' run.log
+}
+
+expect_four_working_hosts() {
+    expect_lost '[]'
+    expect_json out/status.json '.ranks | length == 4 and all(.host == "localhost" and .items > 0)'
+}
+
+test_an4_with_the_project_on_rank_0_only() {
+    isolate
+    need_real_corpus an4
+    make_hosts 4
+    prepare_training "$corpus"
+    hide_from_workers "$corpus"
+    hide_from_workers "$PWD"
+    "$agent" $subnet.2 "test ! -e $corpus/etc && test ! -e $PWD/hosts"
+    start "$job" "${train[@]}"
+    expect_end 0
+    expect_four_working_hosts
+    # The recordings went over the network, and not through shared memory.
+    ip -s -j link show >links.json
+    expect_json links.json '[.[] | select(.ifname | startswith("to")).stats64.tx.bytes > 1e6] == [true, true, true]'
+}
+
+test_stand_in_for_pbs() {
+    isolate
+    make_hosts 4
+    prepare_training
+    mkdir bin
+    ln -s "$saboteur" bin/amtrain
+    unset AMTRAIN AMTRAIN_HOSTFILE
+    PATH=$PWD/bin:$PATH
+    start "$root/test/support/qsub" -v "AMTRAIN_ARGS=${train[*]@Q}" "$job"
+    await_passes 1
+    kill -USR1 "$started"
+    expect_end 75
+    start "$root/test/support/qsub" -v "AMTRAIN_ARGS=${train[*]@Q}" "$job"
+    expect_end 0
+    expect_text 'resuming after pass' run.log
+    expect_four_working_hosts
+}
+
+test_worker_killed_in_compute() {
+    isolate
+    make_hosts 4
+    prepare_training
+    run_sabotaged 2 'item 100 kill -KILL $PPID'
+    expect_lost '[2]'
+}
+
+test_worker_killed_in_reduction() {
+    isolate
+    make_hosts 4
+    prepare_training
+    run_sabotaged 1 'sums 2 kill -KILL $PPID'
+    expect_lost '[1]'
+}
+
+test_frozen_worker() {
+    isolate
+    make_hosts 4
+    prepare_training
+    run_sabotaged 1 'sums 2 kill -STOP $PPID'
+    expect_lost '[1]'
+}
+
+test_cut_link() {
+    isolate
+    make_hosts 4
+    prepare_training
+    run_sabotaged 1 'item 100 ip link set eth0 down'
+    expect_lost '[1]'
+}
+
+test_cut_link_between_two_workers() {
+    isolate
+    make_hosts 4
+    prepare_training
+    run_sabotaged 1 "sums 2 ip neighbour replace $subnet.4 lladdr 02:00:00:00:00:01 dev eth0"
+    expect_lost '[]'
+    expect_text 'some workers cannot reach each other' run.log
+}
+
+test_doctor_finds_the_slow_link() {
+    isolate
+    make_hosts 3
+    tc qdisc add dev to3 root tbf rate 100mbit burst 64k latency 100ms
+    expect_status 0 "$job" doctor
+    expect_text '^- rank 2 on localhost has a slow link, of [12]?[0-9] MB/s.*btl_tcp_if_include'
+}
