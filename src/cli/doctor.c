@@ -55,8 +55,7 @@ static void measure(examination *self, amt_cluster *cluster) {
 
 static void examine_rank(examination *self, int i) {
     const amt_rank *rank = &self->patients[i].rank, *first = &self->patients[0].rank;
-    const double memory = (double)AMT_MIN(rank->machine.available_bytes / (uint64_t)rank->n_local,
-                                          rank->machine.address_space_bytes);
+    const double memory = (double)amt_rank_memory(rank);
     if (strcmp(rank->libraries, first->libraries) != 0)
         FIND(self, i,
              "has other libraries than rank 0 (%s); install the same versions on every node",

@@ -50,7 +50,7 @@ static void describe_loss(const amt_cluster *master, const amt_recruit *lost, am
             "it answers, but the model does not reach it; check its link with `amtrain doctor`");
     else
         amt_error_set(text, "it has %.0f MB of memory, and the model needs %.0f MB",
-                      (double)amt_roster_memory(lost) / 1e6,
+                      (double)amt_rank_memory(&lost->report) / 1e6,
                       (double)memory_needed(master->job) / 1e6);
 }
 
@@ -78,7 +78,7 @@ void amt_master_begin(amt_cluster *master, const amt_job *job) {
         amt_recruit *recruit = &master->roster.ranks[rank];
         recruit->busy = 0;
         recruit->waited_for_share = INFINITY;
-        if (amt_roster_memory(recruit) < memory_needed(job))
+        if (amt_rank_memory(&recruit->report) < memory_needed(job))
             amt_scheduler_lose(master->scheduler, rank, AMT_LOSS_MEMORY, AMT_NO_ITEM);
     }
     amt_scheduler_begin(
@@ -167,9 +167,7 @@ static void reduce(amt_cluster *master, amt_plan plan, uint32_t epoch) {
     master->reduce_began_at = amt_now();
     master->n_sums_arrived = 0;
     for (size_t place = 0; place < plan.n; place++) {
-        const reduce_order order = {
-            epoch, place ? plan.ranks[amt_plan_parent(plan, place)] : 0,
-            (uint32_t)(amt_plan_first_child(plan, place + 1) - amt_plan_first_child(plan, place))};
+        const reduce_order order = amt_reduction_plan(plan, place, epoch);
         amt_mailbox_post(master->outbox, (int)plan.ranks[place],
                          amt_message_new(TAG_REDUCE, &order, sizeof order));
     }

@@ -3,6 +3,7 @@
 #ifndef AMTRAIN_CLUSTER_REDUCTION_H
 #define AMTRAIN_CLUSTER_REDUCTION_H
 
+#include "plan.h"
 #include "protocol.h"
 
 typedef struct {
@@ -19,6 +20,9 @@ typedef struct {
 } amt_reduction;
 
 void amt_reduction_free(amt_reduction *reduction);
+
+/* The order for the rank at this place. */
+reduce_order amt_reduction_plan(amt_plan plan, size_t place, uint32_t epoch);
 
 /* Abandons any earlier epoch. False if a later one is known. */
 bool amt_reduction_enter(amt_reduction *reduction, uint32_t epoch, size_t n_sums);

@@ -76,9 +76,9 @@ bool amt_roster_reached(const amt_roster *roster, amt_step step) {
     return true;
 }
 
-uint64_t amt_roster_memory(const amt_recruit *rank) {
-    const amt_machine *machine = &rank->report.machine;
-    return AMT_MIN(machine->available_bytes / (uint64_t)AMT_MAX(rank->report.n_local, 1),
+uint64_t amt_rank_memory(const amt_rank *rank) {
+    const amt_machine *machine = &rank->machine;
+    return AMT_MIN(machine->available_bytes / (uint64_t)AMT_MAX(rank->n_local, 1),
                    machine->address_space_bytes);
 }
 
@@ -149,7 +149,7 @@ void amt_roster_assign(amt_roster *roster, const amt_run_settings *settings, amt
         report->cores = share_of_cores(&report->machine, &use);
         report->threads = threads ? threads : report->cores;
         recruit->room_bytes = settings->cache_mb ? settings->cache_mb * INT64_C(1000000)
-                                                 : (int64_t)(amt_roster_memory(recruit) / 4);
+                                                 : (int64_t)(amt_rank_memory(report) / 4);
         advise(report, rank, &use, notes);
     }
 }

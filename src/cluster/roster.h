@@ -36,7 +36,4 @@ bool amt_roster_reached(const amt_roster *roster, amt_step step);
 /* Divides each machine's cores and memory among its ranks, and posts notes on what is amiss. */
 void amt_roster_assign(amt_roster *roster, const amt_run_settings *settings, amt_mailbox *notes);
 
-/* The bytes that the rank may use. */
-uint64_t amt_roster_memory(const amt_recruit *rank);
-
 #endif

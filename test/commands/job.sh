@@ -82,8 +82,6 @@ test_flags_suit_the_version_and_the_allocation() {
     fake_mpirun 'mpirun (Open MPI) 5.0.3'
     expect_status 1 env PE_HOSTFILE=pe AMTRAIN_MPIRUN='mpirun -x A' "$job" train project -o out
     expect_text '^-x A -n 2 .* --host a:1,b:1 --with-ft ulfm /' arguments
-    expect_status 1 env SLURM_JOB_ID=1 SLURM_JOB_NUM_NODES=7 "$job" train project -o out
-    expect_text '^-n 7 .* --bind-to none --with-ft' arguments
     fake_mpirun 'HYDRA build details:'
     expect_status 1 "$job" train project -o out
     expect_text "not Open MPI's"

@@ -9,8 +9,12 @@ run_sabotaged() {
         "$1" "$2" "$saboteur" >amtrain
     chmod +x amtrain
     start env AMTRAIN="$PWD/amtrain" "$job" "${train[@]}"
+    await has_ended
+    await has_no_process OMPI_COMM_WORLD_RANK=
+    ip -n $subnet.2 link set eth0 up # Open MPI's daemon there learns only now that the job is over
     expect_end 0
-    expect_no_text 'starting it again' run.log
+    expect_text '^sabotage: ' run.log
+    expect_no_text 'starting it again|sabotage failed' run.log
 }
 
 expect_four_working_hosts() {
@@ -88,9 +92,25 @@ test_cut_link_between_two_workers() {
     isolate
     make_hosts 4
     prepare_training
-    run_sabotaged 1 "sums 2 ip neighbour replace $subnet.4 lladdr 02:00:00:00:00:01 dev eth0"
+    run_sabotaged 1 "item 300 ip neighbour replace $subnet.4 lladdr 02:00:00:00:00:01 dev eth0"
     expect_lost '[]'
     expect_text 'some workers cannot reach each other' run.log
+}
+
+test_restart_leaves_out_a_host_that_is_gone() {
+    isolate
+    make_hosts 4
+    prepare_training
+    start env AMTRAIN="$saboteur" "$job" "${train[@]}" "${endless[@]}"
+    await_passes 1
+    ip netns pids $subnet.3 >doomed
+    ip netns delete $subnet.3
+    processes AMTRAIN_JOB_MARK= >>doomed
+    xargs kill -KILL <doomed || true
+    await jq -e '.ranks | length == 3 and all(.items > 0)' out/status.json
+    expect_text "going on without $subnet.3," run.log
+    expect_status 0 "$amtrain" stop out
+    expect_end 75
 }
 
 test_doctor_finds_the_slow_link() {

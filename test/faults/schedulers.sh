@@ -1,7 +1,10 @@
-# shellcheck shell=bash disable=SC2154 # variables come from support/
+# shellcheck shell=bash disable=SC2154,SC2016 # variables come from support/; deeds expand later
 # scripts/amtrain-job under a real Slurm and a real Grid Engine, each with one node.
 . "$root/test/support/cluster.sh"
 . "$root/test/support/hosts.sh"
+
+# The worker holds the run up, some passes in, until it has been stopped.
+held='SABOTAGE=item 200 [ $OMPI_COMM_WORLD_RANK = 0 ] || until grep -q stopped out/status.json; do sleep 0.1; done'
 
 # The daemons stay until the namespaces go, so they do not carry the test's mark.
 start_daemon() {
@@ -40,7 +43,7 @@ start_slurm() {
     export SLURM_CONF=$PWD/slurm.conf
     cat >slurm.conf <<END
 ClusterName=test
-SlurmctldHost=node(127.0.0.1)
+SlurmctldHost=node
 SlurmUser=root
 StateSaveLocation=/run/slurm
 SlurmdSpoolDir=/run/slurm
@@ -49,7 +52,7 @@ TaskPlugin=task/none
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 SchedulerParameters=batch_sched_delay=0
 SlurmdParameters=config_overrides
-NodeName=node NodeAddr=127.0.0.1 CPUs=2
+NodeName=node CPUs=2
 PartitionName=all Nodes=node Default=YES
 END
     mungekey -c -k /run/munge/key
@@ -64,7 +67,7 @@ test_slurm() {
     isolate
     make_node
     start_slurm
-    start env "SABOTAGE=slow 200" sbatch --wait --exclusive -o job.log bin/amtrain-job "${train[@]}"
+    start env "$held" sbatch --wait --exclusive -o job.log bin/amtrain-job "${train[@]}"
     await_passes 1
     scancel --batch --signal=USR1 1
     expect_end 75
@@ -112,7 +115,7 @@ test_grid_engine() {
     make_node
     start_grid_engine
     local submit=(setpriv --reuid=nobody --regid=nogroup --clear-groups qsub -sync y -pe mpi 2 -o job.log)
-    start env "SABOTAGE=slow 400" "${submit[@]}" -l s_rt=4 bin/amtrain-job "${train[@]}"
+    start env "$held" "${submit[@]}" -l s_rt=6 bin/amtrain-job "${train[@]}"
     expect_end 75
     expect_stopped
     start "${submit[@]}" bin/amtrain-job "${train[@]}"

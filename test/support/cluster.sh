@@ -4,7 +4,7 @@
 saboteur=$(dirname "$amtrain")/test/faults/saboteur/saboteur
 job=$root/scripts/amtrain-job
 recovery=(--enable-recovery)
-[[ $(mpirun --version) != *") 5."* ]] || recovery=(--with-ft ulfm)
+[[ $(mpirun --version 2>&1) != *") 5."* ]] || recovery=(--with-ft ulfm)
 
 # Sums of several chunks, and a timeout that a busy machine does not reach by itself.
 timeout=(--set run.worker_timeout=3)

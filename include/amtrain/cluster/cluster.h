@@ -77,6 +77,9 @@ typedef struct {
     double compute_seconds, communication_seconds, idle_seconds;
 } amt_rank;
 
+/* The bytes that the rank may use. */
+uint64_t amt_rank_memory(const amt_rank *rank);
+
 int amt_cluster_size(const amt_cluster *cluster);
 amt_rank amt_cluster_rank(amt_cluster *cluster, int rank);
 
