@@ -237,7 +237,7 @@ static void carry_out(amt_cluster *master, const amt_action *action) {
                                  TAG_FAILURE,
                                  "%s brings down the workers that take it, and is not risked on "
                                  "rank 0; take it out of the corpus, unless they died of something "
-"else, and run the same command again",
+                                 "else, and run the same command again",
                                  name_of(master, action->item)));
         break;
     case AMT_ACTION_STUCK:

@@ -8,7 +8,9 @@ void amt_reduction_free(amt_reduction *reduction) {
 }
 
 reduce_order amt_reduction_plan(amt_plan plan, size_t place, uint32_t epoch) {
- return (reduce_order){epoch, place ? plan.ranks[amt_plan_parent(plan, place)] : 0, (uint32_t)(amt_plan_first_child(plan, place + 1) - amt_plan_first_child(plan, place))};
+    return (reduce_order){
+        epoch, place ? plan.ranks[amt_plan_parent(plan, place)] : 0,
+        (uint32_t)(amt_plan_first_child(plan, place + 1) - amt_plan_first_child(plan, place))};
 }
 
 bool amt_reduction_enter(amt_reduction *reduction, uint32_t epoch, size_t n_sums) {

@@ -34,7 +34,8 @@ START_TEST(ranks_share_a_machine_whatever_its_name) {
     const int threads[] = {16, 8, 8, 3, 2, 5};
     for (int rank = 0; rank < roster.n; rank++) {
         ck_assert_int_eq(roster.ranks[rank].report.threads, threads[rank]);
-        ck_assert_uint_eq(amt_rank_memory(&roster.ranks[rank].report), threads[rank] == 8 ? 3000 : 6000);
+        ck_assert_uint_eq(amt_rank_memory(&roster.ranks[rank].report),
+                          threads[rank] == 8 ? 3000 : 6000);
     }
     amt_mailbox_free(&notes);
     amt_roster_free(&roster);

@@ -97,8 +97,8 @@ test_site_launcher() {
 
 test_killed_launcher_is_started_again() {
     start_slow_job
+    kill -STOP "$(rank_process 0)" # or it might finish by itself
     signal_launcher KILL
-    kill -KILL "$(rank_process 0)"
     expect_end 0
     expect_text 'starting it again' run.log
     expect_same_model reference out

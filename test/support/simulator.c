@@ -82,7 +82,8 @@ simulator *sim_new(const sim_cluster *cluster) {
     int *threads = amt_alloc((size_t)cluster->n_ranks, sizeof *threads);
     for (int rank = 0; rank < cluster->n_ranks; rank++) {
         threads[rank] = cluster->threads;
-        sim->nodes[rank].speed = cluster->speed * cluster->threads / pow(cluster->spread, draw(sim));
+        sim->nodes[rank].speed =
+            cluster->speed * cluster->threads / pow(cluster->spread, draw(sim));
     }
     sim->scheduler = amt_scheduler_new(cluster->n_ranks, threads, cluster->timeout);
     free(threads);

@@ -1,6 +1,7 @@
 /* Predicts a pass's time on 1 to 64 nodes, by running the real scheduler under the simulator.
  *
- *     predict HOURS CORES FRAMES_PER_CORE_SECOND SHARED_MB SUMS_MB SERIAL_SECONDS LINK_MB_PER_SECOND
+ *     predict HOURS CORES FRAMES_PER_CORE_SECOND SHARED_MB SUMS_MB SERIAL_SECONDS
+ * LINK_MB_PER_SECOND
  *
  * SERIAL_SECONDS is rank 0's own work between two passes. The first pass also carries the
  * cepstra to the workers; by the tenth they hold their own. */
@@ -24,7 +25,8 @@ static amt_indexes draw_utterances(double hours) {
 }
 
 /* False if a pass went wrong. */
-static bool time_passes(const double *given, const amt_indexes *frames, int n_nodes, double *seconds) {
+static bool time_passes(const double *given, const amt_indexes *frames, int n_nodes,
+                        double *seconds) {
     simulator *sim = sim_new(&(sim_cluster){.n_ranks = n_nodes,
                                             .threads = (int)given[CORES],
                                             .speed = given[SPEED],
@@ -39,12 +41,12 @@ static bool time_passes(const double *given, const amt_indexes *frames, int n_no
                          .bytes_per_cost = BYTES_PER_FRAME};
     bool sound = true;
     for (int pass = 0; sound && pass < N_PASSES; pass++) {
- const sim_outcome outcome = sim_run(sim, &job);
- sound = outcome.end == AMT_ACTION_FINISH && !outcome.violation;
- seconds[pass] = outcome.seconds + given[SERIAL_SECONDS];
-}
- sim_free(sim);
- return sound;
+        const sim_outcome outcome = sim_run(sim, &job);
+        sound = outcome.end == AMT_ACTION_FINISH && !outcome.violation;
+        seconds[pass] = outcome.seconds + given[SERIAL_SECONDS];
+    }
+    sim_free(sim);
+    return sound;
 }
 
 int main(int argc, char **argv) {
@@ -57,13 +59,15 @@ int main(int argc, char **argv) {
         }
     }
     amt_indexes frames = draw_utterances(given[HOURS]);
-    printf("| Nodes | First pass, s | Tenth pass, s | Speed-up | Efficiency |\n|--:|--:|--:|--:|--:|\n");
+    printf("| Nodes | First pass, s | Tenth pass, s | Speed-up | Efficiency "
+           "|\n|--:|--:|--:|--:|--:|\n");
     double alone = 0, seconds[N_PASSES];
     int n = 1;
     for (; n <= MAX_NODES && time_passes(given, &frames, n, seconds); n *= 2) {
         const double last = seconds[N_PASSES - 1];
         alone = n == 1 ? last : alone;
-        printf("| %d | %.1f | %.1f | %.1f | %.0f%% |\n", n, seconds[0], last, alone / last, 100 * alone / last / n);
+        printf("| %d | %.1f | %.1f | %.1f | %.0f%% |\n", n, seconds[0], last, alone / last,
+               100 * alone / last / n);
     }
     free(frames.at);
     return n > MAX_NODES ? EXIT_SUCCESS : EXIT_FAILURE;

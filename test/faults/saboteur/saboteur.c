@@ -9,8 +9,9 @@
  *     memory N   its address space has N MB left
  *     build N    it claims to be another build
  *
- * DEED is "crash", for a bus error, or a shell command, in which $PPID is the rank. Except when slow,
- * it pauses before each item, so that even a tiny corpus lasts long enough to reach every rank. */
+ * DEED is "crash", for a bus error, or a shell command, in which $PPID is the rank. Except when
+ * slow, it pauses before each item, so that even a tiny corpus lasts long enough to reach every
+ * rank. */
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
