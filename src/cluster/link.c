@@ -113,8 +113,11 @@ void amt_link_close(amt_link *link, amt_status status, bool peers_lost) {
     if (link->uses_mpi) {
         watchdog dog = {.seconds = FINISH_SECONDS, .status = status};
         watchdog_start(&dog);
-        if (peers_lost)
+        if (peers_lost) {
+            amt_log(
+                "amtrain: the run is over; MPI_Abort now ends any lost rank that is still there");
             MPI_Abort(MPI_COMM_WORLD, (int)status);
+        }
         MPI_Finalize();
         watchdog_cancel(&dog);
     }

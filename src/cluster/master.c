@@ -48,6 +48,9 @@ static void describe_loss(const amt_cluster *master, const amt_recruit *lost, am
         amt_error_set(
             text,
             "it answers, but the model does not reach it; check its link with `amtrain doctor`");
+    else if (loss == AMT_LOSS_WEDGED)
+        amt_error_set(text,
+                      "it answers, but has long finished no work; see if its node is swapping");
     else
         amt_error_set(text, "it has %.0f MB of memory, and the model needs %.0f MB",
                       (double)amt_rank_memory(&lost->report) / 1e6,
@@ -59,7 +62,7 @@ void amt_master_drop(amt_cluster *master, int rank, amt_loss loss, uint32_t culp
     if (!lost->report.alive)
         return;
     lost->report.alive = false;
-    master->peers_lost |= loss == AMT_LOSS_SILENT;
+    master->peers_lost |= loss == AMT_LOSS_SILENT || loss == AMT_LOSS_WEDGED;
     amt_error cause;
     describe_loss(master, lost, loss, culprit, &cause);
     tell_control(master,

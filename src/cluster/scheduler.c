@@ -3,6 +3,10 @@
 /* Ranks often fail together. Trials wait for that to pass, or they would convict the innocent. */
 #define TRIAL_DELAY 1.5
 
+/* A partition is seconds of work, so a rank that sits on one for this long is not just slow. */
+#define WEDGED_SECONDS 1800.0
+#define WEDGED_TIMEOUTS 30
+
 amt_scheduler *amt_scheduler_new(int n_ranks, const int *threads, double timeout) {
     amt_scheduler *s = amt_alloc(1, sizeof *s);
     s->n_ranks = n_ranks;
@@ -101,6 +105,7 @@ bool amt_scheduler_done(amt_scheduler *s, int rank, uint32_t partition, double b
             s->homes.at[held->items.at[i]] = rank;
     }
     s->members[rank].has_sums = s->work.has_sums;
+    s->members[rank].worked_at = s->now;
     amt_dealer_time(s, &s->members[rank], held->cost, busy);
     empty_hand(s, held);
     amt_dealer_invite(s, rank);
@@ -204,8 +209,12 @@ void amt_scheduler_tick(amt_scheduler *s, double now) {
     for (int rank = 1; rank < s->n_ranks; rank++) {
         member *watched = &s->members[rank];
         watched->received_at += in_job(s) ? 0 : passed;
+        if (!in_job(s) || !(watched->hands[0].partition || watched->hands[1].partition))
+            watched->worked_at = now;
         if (watched->alive && now - watched->heard_at > s->timeout)
             amt_scheduler_lose(s, rank, AMT_LOSS_SILENT, AMT_NO_ITEM);
+        else if (now - watched->worked_at > AMT_MAX(WEDGED_SECONDS, WEDGED_TIMEOUTS * s->timeout))
+            amt_scheduler_lose(s, rank, AMT_LOSS_WEDGED, AMT_NO_ITEM);
         else if (watched->alive && !watched->ready && now - watched->received_at > patience)
             unstall(s, rank);
     }

@@ -30,6 +30,7 @@ typedef enum {
     AMT_LOSS_BROKEN,
     AMT_LOSS_CRASHED,
     AMT_LOSS_STALLED,
+    AMT_LOSS_WEDGED,
     AMT_LOSS_MEMORY
 } amt_loss;
 

@@ -18,6 +18,7 @@ typedef struct {
     bool alive, ready, hungry, has_sums;
     int threads;
     double heard_at, received_at;
+    double worked_at; /* when it last finished a partition, or had none */
     hand hands[HANDS];
     double weight;          /* its speed relative to the others', from earlier jobs */
     bool weighed;           /* false while `weight` is just its threads */

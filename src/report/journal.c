@@ -5,6 +5,7 @@
 
 #include "amtrain/base/text.h"
 #include "amtrain/base/threads.h"
+#include "heartbeat.h"
 #include "status_file.h"
 
 #define REFRESH_SECONDS 0.1
@@ -52,11 +53,6 @@ static json_t *make_ranks(amt_cluster *cluster) {
     return ranks;
 }
 
-static int put_json(const char *bytes, size_t size, void *buffer) {
-    amt_put(buffer, bytes, size);
-    return 0;
-}
-
 static amt_status write_status(amt_journal *journal, const amt_progress *progress,
                                const char *state, const char *message, amt_error *error) {
     journal->refreshed_at = amt_now();
@@ -67,19 +63,11 @@ static amt_status write_status(amt_journal *journal, const amt_progress *progres
     set_figures(status, progress);
     json_object_update_new(
         status,
-        json_pack("{so so sf sf so}", "seconds",
+        json_pack("{so so sf sn so}", "seconds",
                   make_seconds(journal->refreshed_at - journal->began), "seconds_left",
                   progress->seconds_left < 0 ? json_null() : make_seconds(progress->seconds_left),
-                  "started", journal->started, "updated", amt_wall_clock(), "ranks",
-                  make_ranks(journal->cluster)));
-    amt_buffer text = {0};
-    json_dump_callback(status, put_json, &text, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    amt_put(&text, "\n", 1);
-    json_decref(status);
-    const amt_status written = amt_file_replace(
-        amt_path_join(journal->out.text, "status.json").text, &text, AMT_VOLATILE, error);
-    amt_buffer_free(&text);
-    return written;
+                  "started", journal->started, "updated", "ranks", make_ranks(journal->cluster)));
+    return amt_heartbeat_write(journal->heartbeat, status, error);
 }
 
 static json_t *start_line(const amt_journal *journal, const char *kind, const char *stage) {
@@ -104,16 +92,10 @@ static bool drop_partial_line(FILE *events) {
     return ftruncate(fileno(events), end) == 0 && fseeko(events, 0, SEEK_END) == 0;
 }
 
-amt_status amt_journal_open(amt_journal *journal, const char *out, const char *command,
-                            amt_cluster *cluster, amt_error *error) {
-    *journal = (amt_journal){.out = amt_path_format("%s", out),
-                             .command = command,
-                             .cluster = cluster,
-                             .started = amt_wall_clock(),
-                             .began = amt_now()};
+static amt_status begin(amt_journal *journal, amt_error *error) {
     AMT_TRY(write_status(journal, &(amt_progress){.stage = "reading", .seconds_left = -1},
                          "running", NULL, error));
-    const amt_path path = amt_path_join(out, "events.jsonl");
+    const amt_path path = amt_path_join(journal->out.text, "events.jsonl");
     journal->events = fopen(path.text, "a+e");
     if (!journal->events || !drop_partial_line(journal->events)) {
         amt_file_fail(error, "write", path.text);
@@ -122,10 +104,25 @@ amt_status amt_journal_open(amt_journal *journal, const char *out, const char *c
         return AMT_FAILED;
     }
     json_t *line = start_line(journal, "start", "reading");
-    json_object_update_new(line, json_pack("{ss sf si}", "command", command, "started",
-                                           journal->started, "ranks", amt_cluster_size(cluster)));
+    json_object_update_new(line, json_pack("{ss sf si}", "command", journal->command, "started",
+                                           journal->started, "ranks",
+                                           amt_cluster_size(journal->cluster)));
     end_line(journal, line);
     return AMT_OK;
+}
+
+amt_status amt_journal_open(amt_journal *journal, const char *out, const char *command,
+                            amt_cluster *cluster, amt_error *error) {
+    *journal = (amt_journal){.out = amt_path_format("%s", out),
+                             .command = command,
+                             .cluster = cluster,
+                             .heartbeat = amt_heartbeat_start(out),
+                             .started = amt_wall_clock(),
+                             .began = amt_now()};
+    const amt_status status = begin(journal, error);
+    if (status != AMT_OK)
+        amt_heartbeat_stop(journal->heartbeat);
+    return status;
 }
 
 void amt_journal_add(amt_journal *journal, const amt_event *event, const amt_progress *progress) {
@@ -181,8 +178,8 @@ amt_status amt_journal_close(amt_journal *journal, const amt_progress *progress,
     amt_progress last = *progress;
     last.seconds_left = status == AMT_OK ? 0 : -1;
     amt_error later;
-    return write_status(journal, &last, state, message, status == AMT_FAILED ? &later : error) ==
-                   AMT_OK
-               ? status
-               : AMT_FAILED;
+    const amt_status written =
+        write_status(journal, &last, state, message, status == AMT_FAILED ? &later : error);
+    amt_heartbeat_stop(journal->heartbeat);
+    return written == AMT_OK ? status : AMT_FAILED;
 }

@@ -84,7 +84,7 @@ START_TEST(large_clusters_count_every_item_once_through_faults) {
 }
 END_TEST
 
-START_TEST(poison_kills_two_workers_and_is_named) {
+START_TEST(poison_kills_or_wedges_two_workers_and_is_named) {
     int n_named = 0;
     for (uint64_t seed = 0; seed < 300; seed++) {
         const sim_cluster cluster = make_cluster(seed, 3 + (int)(seed % 30));
@@ -93,6 +93,7 @@ START_TEST(poison_kills_two_workers_and_is_named) {
         const uint32_t poison = (uint32_t)seed;
         costs[poison] = 500;
         job.poison = &poison;
+        job.poison_hangs = seed % 2;
         const sim_outcome outcome = run(sim, &job, seed);
         /* Otherwise rank 0 happened to be the first to take it. */
         if (outcome.n_dropped) {
@@ -143,5 +144,6 @@ START_TEST(reduction_takes_no_longer_with_more_ranks) {
 END_TEST
 
 TESTS(small_clusters_count_every_item_once_through_faults,
-      large_clusters_count_every_item_once_through_faults, poison_kills_two_workers_and_is_named,
+      large_clusters_count_every_item_once_through_faults,
+      poison_kills_or_wedges_two_workers_and_is_named,
       uneven_ranks_finish_together_and_keep_their_items, reduction_takes_no_longer_with_more_ranks)

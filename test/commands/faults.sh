@@ -149,7 +149,8 @@ test_workers_exit_when_rank_0_dies_and_the_run_resumes() {
 }
 
 test_twenty_four_ranks_count_every_utterance_once() {
-    prepare_training "" --set run.worker_timeout=60
+    prepare_training
+    train+=(--set run.worker_timeout=60)
     start mpirun --oversubscribe --bind-to none -n 24 "$amtrain" "${train[@]}"
     expect_end 0
     expect_lost '[]'

@@ -77,7 +77,7 @@ test_changed_input_is_never_served_from_the_cache() {
     copy_small_corpus
     local recording=project/wav/m1/train-0.wav
     cp --remove-destination "$small/wav/m1/train-0.wav" $recording
-    prepare_training project
+    project=project prepare_training
     expect_status 0 "$amtrain" "${train[@]}"
 
     touch $recording
@@ -142,7 +142,7 @@ test_full_disk_leaves_the_last_checkpoint_good() {
 
 test_finished_model_survives_later_runs_that_fail() {
     copy_small_corpus
-    prepare_training project
+    project=project prepare_training
     expect_status 0 "$amtrain" "${train[@]}"
     train+=(--set model.states=5)
     stop_at 300

@@ -72,6 +72,18 @@ test_status_tells_a_live_master_from_a_dead_one() {
     expect_status 1 "$amtrain" status nowhere
 }
 
+# A stop waits for the item under way, which keeps the control thread from its own writes.
+test_heartbeat_goes_on_through_a_long_step() {
+    prepare_training
+    # shellcheck disable=SC2016 # expanded by the deed's shell
+    start env 'SABOTAGE=item 100 kill -USR1 $PPID; touch busy; until [ -e go ]; do sleep 0.1; done' \
+        "$saboteur" "${train[@]}"
+    await test -e busy
+    await jq -e '.state == "running" and .updated > .started + .seconds + 1' out/status.json
+    touch go
+    expect_end 75
+}
+
 test_each_pass_accounts_for_its_time() {
     prepare_training
     expect_status 0 mpirun --oversubscribe -n 3 "$amtrain" "${train[@]}"

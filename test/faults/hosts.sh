@@ -26,7 +26,7 @@ test_an4_with_the_project_on_rank_0_only() {
     isolate
     need_real_corpus an4
     make_hosts 4
-    prepare_training "$corpus"
+    project="$corpus" prepare_training
     hide_from_workers "$corpus"
     hide_from_workers "$PWD"
     "$agent" $subnet.2 "test ! -e $corpus/etc && test ! -e $PWD/hosts"

@@ -20,7 +20,7 @@ make_node() {
     mount --bind etc-hosts /etc/hosts
     need_small_corpus
     cp -r "$small" project
-    prepare_training project
+    project=project prepare_training
     mkdir bin
     cp "$job" bin/
     cp "$saboteur" bin/amtrain

@@ -7,8 +7,7 @@ recovery=(--enable-recovery)
 [[ $(mpirun --version 2>&1) != *") 5."* ]] || recovery=(--with-ft ulfm)
 
 # Sums of several chunks, and a timeout that a busy machine does not reach by itself.
-timeout=(--set run.worker_timeout=3)
-settings=(--set model.densities=8 --set train.frames_per_density=1 "${timeout[@]}")
+settings=(--set model.densities=8 --set train.frames_per_density=1 --set run.worker_timeout=3)
 # Enough passes that the run does not end by itself within a test.
 endless=(--set train.min_passes=1000 --set train.max_passes=1000)
 
@@ -25,7 +24,7 @@ processes() {
 # Succeeds once there is none left to kill.
 end_processes() {
     xargs -r kill -KILL <<<"$(processes)" 2>/dev/null || true
-    has_no_process
+    has_no_process ""
 }
 trap 'end_processes || true' EXIT
 
@@ -34,7 +33,7 @@ rank_process() {
 }
 
 has_no_process() {
-    [[ -z $(processes "${1:-}") ]]
+    [[ -z $(processes "$1") ]]
 }
 
 # await COMMAND...: until it succeeds.
@@ -69,14 +68,14 @@ expect_end() {
     await has_ended
     wait "$started" || status=$?
     [[ $1 == any || $status == "$1" ]] || fail "$(tail -n 30 run.log)"$'\n'"expected status $1, got $status"
-    await has_no_process
+    await has_no_process ""
 }
 
-# Sets $train to the arguments that train $1 (the small corpus by default) into ./out, and puts an
-# undisturbed run's result in ./reference. Further arguments are added to both.
+# Sets $train to the arguments that train $project (by default the small corpus) into ./out, and
+# puts an undisturbed run's result in ./reference.
 prepare_training() {
     need_small_corpus
-    train=(train "${1:-$small}" "${settings[@]}" "${@:2}" -o out)
+    train=(train "${project:-$small}" "${settings[@]}" -o out)
     expect_status 0 "$amtrain" "${train[@]}" -o reference
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     double speed, free_at;
     bool down, dropped, ready;
     bool cut; /* it reaches rank 0, but no other worker */
+    bool wedged;
     amt_indexes summed, held;
     double path_seconds; /* to or from rank 0 in the current transfer */
 } node;
@@ -241,7 +242,8 @@ static void carry_out(simulator *sim, const amt_action *action) {
     } else if (action->kind == AMT_ACTION_REDUCE) {
         reduce(sim, action);
     } else if (action->kind == AMT_ACTION_DROP) {
-        require(sim, sim->nodes[action->rank].down, "a live rank was dropped");
+        require(sim, sim->nodes[action->rank].down || sim->nodes[action->rank].wedged,
+                "a live rank was dropped");
         sim->nodes[action->rank].dropped = true;
         sim->outcome.n_dropped++;
     } else if (action->kind == AMT_ACTION_FLATTEN) {
@@ -272,7 +274,7 @@ static void tick(simulator *sim) {
 /* Even a rank that is down may have had a message on its way. */
 static void finish_partition(simulator *sim, const event *done) {
     node *doer = &sim->nodes[done->rank];
-    if (doer->down && draw(sim) < 0.7)
+    if (doer->wedged || (doer->down && draw(sim) < 0.7))
         return;
     const bool counted = amt_scheduler_done(sim->scheduler, done->rank, done->number, done->busy);
     for (size_t i = 0; i < done->items.n; i++) {
@@ -283,8 +285,9 @@ static void finish_partition(simulator *sim, const event *done) {
 
 static void poison(simulator *sim, int rank) {
     require(sim, rank != 0 || sim->outcome.n_poisoned == 0, "poison was retried on rank 0");
-    sim->outcome.n_poisoned += !sim->nodes[rank].down;
-    sim->nodes[rank].down = true;
+    node *victim = &sim->nodes[rank];
+    sim->outcome.n_poisoned++;
+    *(sim->job.poison_hangs ? &victim->wedged : &victim->down) = true;
     sim->over |= rank == 0;
 }
 

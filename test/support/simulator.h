@@ -24,6 +24,7 @@ typedef struct {
      * deal, and some as a reduction starts. */
     int n_faults;
     const uint32_t *poison; /* an item that kills its rank, or NULL */
+    bool poison_hangs;      /* it never ends instead, and its rank goes on answering */
 } sim_job;
 
 typedef struct {

@@ -6,11 +6,14 @@
 
 #include "amtrain/train/observer.h"
 
+typedef struct amt_heartbeat amt_heartbeat;
+
 typedef struct {
     amt_path out;
     const char *command;
     amt_cluster *cluster;
     FILE *events;
+    amt_heartbeat *heartbeat;
     double started;             /* in seconds since 1970 */
     double began, refreshed_at; /* by amt_now */
 } amt_journal;
@@ -22,7 +25,7 @@ amt_status amt_journal_open(amt_journal *journal, const char *out, const char *c
 /* A failure to write shows at the next refresh. */
 void amt_journal_add(amt_journal *journal, const amt_event *event, const amt_progress *progress);
 
-/* Rewrites status.json, if a moment has passed. That is also the master's heartbeat. */
+/* Rewrites status.json, if a moment has passed. */
 amt_status amt_journal_refresh(amt_journal *journal, const amt_progress *progress,
                                amt_error *error);
 
