@@ -48,9 +48,12 @@ static void describe_loss(const amt_cluster *master, const amt_recruit *lost, am
         amt_error_set(
             text,
             "it answers, but the model does not reach it; check its link with `amtrain doctor`");
+    else if (loss == AMT_LOSS_WEDGED)
+        amt_error_set(text,
+                      "it answers, but has long finished no work; see if its node is swapping");
     else
         amt_error_set(text, "it has %.0f MB of memory, and the model needs %.0f MB",
-                      (double)amt_roster_memory(lost) / 1e6,
+                      (double)amt_rank_memory(&lost->report) / 1e6,
                       (double)memory_needed(master->job) / 1e6);
 }
 
@@ -59,7 +62,7 @@ void amt_master_drop(amt_cluster *master, int rank, amt_loss loss, uint32_t culp
     if (!lost->report.alive)
         return;
     lost->report.alive = false;
-    master->peers_lost |= loss == AMT_LOSS_SILENT;
+    master->peers_lost |= loss == AMT_LOSS_SILENT || loss == AMT_LOSS_WEDGED;
     amt_error cause;
     describe_loss(master, lost, loss, culprit, &cause);
     tell_control(master,
@@ -78,7 +81,7 @@ void amt_master_begin(amt_cluster *master, const amt_job *job) {
         amt_recruit *recruit = &master->roster.ranks[rank];
         recruit->busy = 0;
         recruit->waited_for_share = INFINITY;
-        if (amt_roster_memory(recruit) < memory_needed(job))
+        if (amt_rank_memory(&recruit->report) < memory_needed(job))
             amt_scheduler_lose(master->scheduler, rank, AMT_LOSS_MEMORY, AMT_NO_ITEM);
     }
     amt_scheduler_begin(
@@ -167,9 +170,7 @@ static void reduce(amt_cluster *master, amt_plan plan, uint32_t epoch) {
     master->reduce_began_at = amt_now();
     master->n_sums_arrived = 0;
     for (size_t place = 0; place < plan.n; place++) {
-        const reduce_order order = {
-            epoch, place ? plan.ranks[amt_plan_parent(plan, place)] : 0,
-            (uint32_t)(amt_plan_first_child(plan, place + 1) - amt_plan_first_child(plan, place))};
+        const reduce_order order = amt_reduction_plan(plan, place, epoch);
         amt_mailbox_post(master->outbox, (int)plan.ranks[place],
                          amt_message_new(TAG_REDUCE, &order, sizeof order));
     }
@@ -238,7 +239,8 @@ static void carry_out(amt_cluster *master, const amt_action *action) {
         tell_control(master, amt_message_text(
                                  TAG_FAILURE,
                                  "%s brings down the workers that take it, and is not risked on "
-                                 "rank 0; take it out of the corpus and run the same command again",
+                                 "rank 0; take it out of the corpus, unless they died of something "
+                                 "else, and run the same command again",
                                  name_of(master, action->item)));
         break;
     case AMT_ACTION_STUCK:

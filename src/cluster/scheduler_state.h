@@ -18,6 +18,7 @@ typedef struct {
     bool alive, ready, hungry, has_sums;
     int threads;
     double heard_at, received_at;
+    double worked_at; /* when it last finished a partition, or had none */
     hand hands[HANDS];
     double weight;          /* its speed relative to the others', from earlier jobs */
     bool weighed;           /* false while `weight` is just its threads */
@@ -35,6 +36,7 @@ struct amt_scheduler {
     int n_ranks, n_alive;
     member *members;
     double timeout, now, reducing_at;
+    double trials_at; /* when suspects may be tried; 0 once they may */
     bool flat, must_share;
     uint32_t epoch, n_partitions;
     phase phase;
