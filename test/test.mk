@@ -7,9 +7,9 @@ UNIT_SOURCES := $(filter-out test/support/% test/tools/%,$(wildcard test/*/*.c))
 UNITS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 TEST_INCLUDES := -Isrc -Itest
 
-C_FILES := $(wildcard include/*/*/*.h src/*/*.[ch] test/*/*.[ch])
+C_FILES := $(wildcard include/*/*/*.h src/*/*.[ch] test/*/*.[ch] test/fuzz/*/*.c)
 SCRIPTS := $(shell grep -rlE '^.(!.*sh| shellcheck shell)' scripts test .ci)
-TIDIED := $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES) $(wildcard test/*/*.c))
+TIDIED := $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES) $(wildcard test/*/*.c test/fuzz/*/*.c))
 
 .PHONY: test test-programs test-units lint format
 
@@ -29,6 +29,9 @@ $(BUILD)/libsupport.a: $(SUPPORT)
 
 $(UNITS) $(TOOLS): %: %.o $(BUILD)/libsupport.a $(BUILD)/libamtrain.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(shell $(PKG_CONFIG) --libs check) $(LIBRARIES)
+
+$(BUILD)/fuzzer: $(BUILD)/test/fuzz/libfuzzer/entry.o $(BUILD)/libsupport.a $(BUILD)/libamtrain.a
+	$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
 
 lint: $(TIDIED)
 	clang-format --dry-run --Werror $(C_FILES)

@@ -30,9 +30,11 @@ void amt_broadcast_free(amt_broadcast *broadcast) {
     amt_buffer_free(&broadcast->has_chunk);
 }
 
-uint64_t amt_broadcast_job(const amt_message *chunk) {
+share_header amt_broadcast_header(const amt_message *chunk) {
     amt_reader body = amt_message_reader(chunk);
-    return amt_get_u64(&body);
+    share_header header;
+    AMT_GET(&body, header);
+    return header;
 }
 
 static void start(amt_broadcast *broadcast, const share_header *header) {

@@ -6,7 +6,7 @@
 #include "plan.h"
 #include "protocol.h"
 
-/* On rank 0. `header` needs its job, type and n_sums. */
+/* On rank 0. `header` needs its job, type, n_items and n_sums. */
 void amt_broadcast_send(share_header header, const amt_buffer *shared, amt_plan plan,
                         amt_mailbox *outbox);
 
@@ -20,8 +20,8 @@ typedef struct {
 
 void amt_broadcast_free(amt_broadcast *broadcast);
 
-/* The job that a TAG_SHARE belongs to. A newer one replaces `bytes`. */
-uint64_t amt_broadcast_job(const amt_message *chunk);
+/* A TAG_SHARE's header. A newer job's chunk replaces `bytes`. */
+share_header amt_broadcast_header(const amt_message *chunk);
 
 /* Passes a chunk on and stores it. True if it completes the bytes. */
 bool amt_broadcast_receive(amt_broadcast *broadcast, amt_message *chunk, int rank,

@@ -87,9 +87,9 @@ void amt_master_begin(amt_cluster *master, const amt_job *job) {
     amt_scheduler_begin(
         master->scheduler,
         &(amt_workload){job->costs, job->n_items, job->batch_cost, job->keep, job->n_sums > 0});
-    amt_worker_begin(
-        master->worker, master->job_number,
-        &(amt_pool_job){job->type, amt_reader_of(job->shared.at, job->shared.n), job->n_sums, job});
+    amt_worker_begin(master->worker, master->job_number,
+                     &(amt_pool_job){job->type, amt_reader_of(job->shared.at, job->shared.n),
+                                     job->n_items, job->n_sums, job});
 }
 
 static void on_done(amt_cluster *master, amt_letter letter) {
@@ -152,7 +152,8 @@ void amt_master_tick(amt_cluster *master, double now) {
 }
 
 static void share(amt_cluster *master, amt_plan plan) {
-    share_header header = {.job = master->job_number, .n_sums = master->job->n_sums};
+    share_header header = {
+        .job = master->job_number, .n_items = master->job->n_items, .n_sums = master->job->n_sums};
     while (master->worker->program->job_types[header.type] != master->job->type)
         header.type++;
     amt_broadcast_send(header, &master->job->shared, plan, master->outbox);

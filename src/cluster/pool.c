@@ -202,6 +202,8 @@ void amt_pool_begin(amt_pool *pool, const amt_pool_job *job) {
  */
 static bool resolve(amt_pool *pool, task *work) {
     const size_t item = work->header.item;
+    if (item >= pool->job.n_items)
+        return false;
     if (work->header.mode == ENTRY_KEEP) {
         while (pool->kept.n <= item)
             AMT_PUSH(pool->kept, (amt_reader){0});

@@ -13,7 +13,7 @@ void amt_pool_free(amt_pool *pool);
 typedef struct {
     const amt_job_type *type;
     amt_reader shared;
-    size_t n_sums;
+    size_t n_items, n_sums;
     const amt_job *local; /* on rank 0, for ENTRY_LOCAL */
 } amt_pool_job;
 

@@ -28,7 +28,7 @@ typedef struct {
 } enlisted;
 
 typedef struct {
-    uint64_t job, type, n_sums, size, offset;
+    uint64_t job, type, n_items, n_sums, size, offset;
     uint32_t n_ranks, arity;
 } share_header;
 

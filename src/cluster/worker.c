@@ -11,8 +11,11 @@ static void tell_master(const amt_worker *worker, amt_tag tag, uint32_t number) 
 
 void amt_worker_init(amt_worker *worker, const amt_program *program, int rank,
                      const amt_machine *machine, amt_mailbox *outbox) {
-    *worker =
-        (amt_worker){.program = program, .rank = rank, .outbox = outbox, .timeout = FIRST_TIMEOUT};
+    *worker = (amt_worker){.program = program,
+                           .rank = rank,
+                           .outbox = outbox,
+                           .memory = machine->available_bytes,
+                           .timeout = FIRST_TIMEOUT};
     hello greeting = {.machine = *machine, .threads = program->threads, .kernel = program->kernel};
     amt_buffer version = {0};
     amt_link_put_version(&version);
@@ -68,15 +71,20 @@ void amt_worker_end(amt_worker *worker) {
 
 static void on_share(amt_worker *worker, amt_message *chunk) {
     amt_broadcast *broadcast = &worker->broadcast;
-    if (amt_broadcast_job(chunk) > broadcast->header.job)
-        amt_worker_end(
-            worker); /* the pool must let go of the bytes that are about to be replaced */
+    const share_header header = amt_broadcast_header(chunk);
+    /* The master sends no job that does not fit. */
+    if (header.size > worker->memory ||
+        AMT_MAX(header.n_items, header.n_sums) > worker->memory / sizeof(int64_t))
+        return;
+    /* The pool must let go of the bytes that are about to be replaced. */
+    if (header.job > broadcast->header.job)
+        amt_worker_end(worker);
     if (!amt_broadcast_receive(broadcast, chunk, worker->rank, worker->outbox) ||
         broadcast->header.type >= worker->program->n_job_types)
         return;
     const amt_pool_job job = {worker->program->job_types[broadcast->header.type],
                               amt_reader_of(broadcast->bytes.at, broadcast->bytes.n),
-                              broadcast->header.n_sums, NULL};
+                              broadcast->header.n_items, broadcast->header.n_sums, NULL};
     amt_worker_begin(worker, (uint32_t)broadcast->header.job, &job);
 }
 
@@ -86,8 +94,8 @@ static void on_deal(amt_worker *worker, amt_message *deal) {
     AMT_GET(&body, header);
     if (header.job != worker->job)
         return;
-    amt_reduction_enter(&worker->reduction, header.epoch,
-                        worker->n_sums); /* the sums will change */
+    /* The sums will change, so any reduction of them is over. */
+    amt_reduction_enter(&worker->reduction, header.epoch, worker->n_sums);
     if (header.trial)
         tell_master(worker, TAG_STARTED, header.partition);
     amt_pool_deal(worker->pool, deal);

@@ -12,6 +12,7 @@ typedef struct {
     amt_mailbox *outbox;
     amt_engine engine;
     amt_pool *pool; /* NULL until welcomed */
+    uint64_t memory;
     double timeout;
     bool dismissed;
 

@@ -133,8 +133,7 @@ static void note_unspoken_phones(amt_corpus *corpus) {
     const amt_dictionary *dictionary = &corpus->dictionary;
     bool *is_said = amt_alloc(dictionary->words.n, sizeof *is_said),
          is_spoken[AMT_MAX_PHONES] = {false};
-    for (const amt_utterance *each = corpus->utterances.at;
-         each < corpus->utterances.at + corpus->utterances.n; each++)
+    AMT_EACH (const amt_utterance, each, corpus->utterances)
         for (size_t i = 0; i < each->n_words && each->problem < 0; i++)
             is_said[corpus->words.at[each->first_word + i]] = true;
     for (size_t w = 0; w < dictionary->words.n; w++)

@@ -151,8 +151,7 @@ static void read_transcript(void *context, char *line, amt_place place) {
 
 /* Where most lines have no id, brackets at the end of one are part of what is said. */
 static void cut_ids(sphinx_reader *reader) {
-    for (transcript *each = reader->transcripts.at;
-         each < reader->transcripts.at + reader->transcripts.n; each++) {
+    AMT_EACH (transcript, each, reader->transcripts) {
         char *id = (char *)reader->texts.at + each->id;
         if (!each->id || 2 * reader->n_with_id < reader->transcripts.n) {
             each->id = 0;

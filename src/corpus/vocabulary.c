@@ -98,7 +98,7 @@ static void list_unknown(resolver *self, amt_problem_kind kind) {
     amt_corpus *corpus = self->corpus;
     qsort(self->unknown.at, self->unknown.n, sizeof *self->unknown.at, compare_counts);
     amt_put_format(&corpus->unknown_words, "word\tcount\tnearest\n");
-    for (const token_use *use = self->unknown.at; use < self->unknown.at + self->unknown.n; use++) {
+    AMT_EACH (const token_use, use, self->unknown) {
         const char *token = amt_names_get(&corpus->tokens, use->token);
         const char *nearest = amt_matcher_nearest(
             &self->matcher, token, AMT_MAX(NEAREST_BUDGET / self->unknown.n, LEAST_REACH));

@@ -199,11 +199,11 @@ static bool lead_alike(const builder *b, const form *word, const neighbour *one,
 
 static void add_first_phone(builder *b, const form *word) {
     const neighbours *lefts = &b->scratch->lefts;
-    for (neighbour *left = lefts->at; left < lefts->at + lefts->n; left++) {
+    AMT_EACH (neighbour, left, *lefts) {
         left->unit = unit_of(b, word, 0, left->context, b->scratch->rights.at[0].context);
         left->placed = false;
     }
-    for (neighbour *left = lefts->at; left < lefts->at + lefts->n; left++) {
+    AMT_EACH (neighbour, left, *lefts) {
         if (left->placed)
             continue;
         b->scratch->incoming.n = 0;

@@ -156,8 +156,7 @@ static amt_outcome align(pass *self, double beam) {
 
 static void accumulate(pass *self, const amt_tally *tally) {
     amt_trellis_backward(&self->trellis, &self->graph, &self->terms.search, self->counts);
-    for (const amt_visit *visit = self->trellis.visits.at;
-         visit < self->trellis.visits.at + self->trellis.visits.n; visit++) {
+    AMT_EACH (const amt_visit, visit, self->trellis.visits) {
         const uint32_t target = self->targets.at[visit->state],
                        ci_senone = self->graph.states.at[visit->state].ci_senone;
         amt_accumulator_note(&self->accumulator, target, visit->frame, visit->posterior);

@@ -207,8 +207,7 @@ static void assert_agreement(void) {
     ck_assert_double_eq_tol(trellis.log_likelihood, log(world.total), 1e-4);
     double counts[MAX_TRANSITIONS] = {0}, visits[MAX_FRAMES][N_SENONES] = {{0}};
     amt_trellis_backward(&trellis, &graph, &world.search, counts);
-    for (const amt_visit *visit = trellis.visits.at; visit < trellis.visits.at + trellis.visits.n;
-         visit++)
+    AMT_EACH (const amt_visit, visit, trellis.visits)
         visits[visit->frame][graph.states.at[visit->state].senone] += visit->posterior;
     for (int i = 0; i < MAX_FRAMES * N_SENONES; i++)
         ck_assert_double_eq_tol(visits[i / N_SENONES][i % N_SENONES],
