@@ -143,9 +143,9 @@ static value read_comparison(parser *p) {
     for (size_t i = 0; i < AMT_COUNT(operators) && !p->lost; i++) {
         if (perl_take(&p->at, operators[i][0])) {
             const value right = read_joined(p);
+            const int by_text = strcmp(text_of(p, left), text_of(p, right));
             const double order =
-                i < 2 ? strcmp(text_of(p, left), text_of(p, right))
-                      : strtod(text_of(p, left), NULL) - strtod(text_of(p, right), NULL);
+                i < 2 ? by_text : strtod(text_of(p, left), NULL) - strtod(text_of(p, right), NULL);
             return truth(p, operators[i][1][1 + (order > 0) - (order < 0)] == 'y',
                          either(left.doubt, right.doubt));
         }

@@ -22,8 +22,8 @@ struct amt_frontend {
 
 /* The samples that the kernel reads for 16 frames. */
 static size_t block_span(const amt_filterbank *bank) {
-    return amt_round_up((size_t)((AMT_LANES - 1) * bank->shift + bank->window_size + AMT_LANES),
-                        AMT_LANES);
+    return amt_round_up(
+        (AMT_LANES - 1) * (size_t)bank->shift + (size_t)bank->window_size + AMT_LANES, AMT_LANES);
 }
 
 amt_frontend *amt_frontend_new(const amt_frontend_settings *settings, const amt_kernel *kernel) {

@@ -106,8 +106,8 @@ static int as_context(const builder *b, int phone) {
 static void find_neighbours(const builder *b, ptrdiff_t at, int step, neighbours *found) {
     const struct amt_network_scratch *scratch = b->scratch;
     found->n = 0;
-    for (float probability = 1; probability > 0;
-         probability *= scratch->slots.at[at].skip_probability) {
+    float probability = 1;
+    while (probability > 0) {
         at += step;
         if (at < 0 || at >= (ptrdiff_t)scratch->slots.n) {
             AMT_PUSH(*found, (neighbour){.context = scratch->silence, .probability = probability});
@@ -120,6 +120,7 @@ static void find_neighbours(const builder *b, ptrdiff_t at, int step, neighbours
             AMT_PUSH(*found,
                      (neighbour){.form = other, .context = context, .probability = probability});
         }
+        probability *= scratch->slots.at[at].skip_probability;
     }
 }
 

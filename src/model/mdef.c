@@ -158,7 +158,7 @@ static amt_status finish_reading(mdef_reader *reader, const char *path, amt_tyin
     if (entries)
         qsort(entries, reader->entries.n, sizeof *entries, amt_triphones_compare);
     amt_tying_init(tying, reader->phones->n, reader->n_states);
-    for (size_t i = 0; i < reader->entries.n; i++)
+    for (size_t i = 0; entries && i < reader->entries.n; i++)
         if (i == 0 || entries[i].triphone != entries[i - 1].triphone)
             amt_tying_add(tying, entries[i].triphone, entries[i].senones);
     tying->n_senones = (int)reader->n_senones;

@@ -54,8 +54,9 @@ static uint32_t senone_of(const utterance *said, int at, int state) {
 }
 
 /* Returns the sum over all paths that reach this state at this frame with `probability`. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static double walk(const utterance *said, const uint32_t *senones, int frame, int at, int state,
-                   double probability) { // NOLINT(misc-no-recursion)
+                   double probability) {
     const int n_states = world.scenario.n_states;
     const uint32_t senone = senones[at * n_states + state];
     double sum = 0;
@@ -67,7 +68,8 @@ static double walk(const utterance *said, const uint32_t *senones, int frame, in
                    out_of_frames = frame + 1 == world.scenario.n_frames;
         double paths = out_of_phones && out_of_frames ? onward : 0;
         if (onward > 0 && !out_of_phones && !out_of_frames)
-            paths = walk(said, senones, frame + 1, at + to / n_states, to % n_states, onward);
+            paths = walk(said, senones, frame + 1, at + (to == n_states), to == n_states ? 0 : to,
+                         onward);
         world.counts[transition] += paths;
         sum += paths;
     }
@@ -92,7 +94,8 @@ static bool is_word(int at, const char *spelling) {
            strcmp(amt_names_get(&world.dictionary.spellings, world.words[at]), spelling) == 0;
 }
 
-static void say(utterance said, int at, bool may_pause) { // NOLINT(misc-no-recursion)
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static void say(utterance said, int at, bool may_pause) {
     const amt_dictionary *dictionary = &world.dictionary;
     if (may_pause && world.scenario.optional && !is_word(at, "<sil>") &&
         !is_word(at - 1, "<sil>")) {

@@ -39,6 +39,7 @@ typedef AMT_ARRAY(uint32_t) amt_indexes;
 #define AMT_RESERVE(array, count)                                                                  \
     ((array).at = amt_reserve((array).at, &(array).capacity, count, sizeof *(array).at))
 #define AMT_RESIZE(array, count) ((array).n = (count), AMT_RESERVE(array, (array).n))
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot be in brackets */
 #define AMT_EACH(type, each, array)                                                                \
     for (type * (each) = (array).at; (each) && (each) < (array).at + (array).n; (each)++)
 #define AMT_PUSH(array, ...)                                                                       \
