@@ -141,6 +141,11 @@ static amt_status read_value(yaml_reader *reader, const char *key) {
     const char *value = at(reader, YAML_SCALAR_EVENT) ? scalar(reader) : "";
     if (at(reader, YAML_SCALAR_EVENT) && !*value && amt_settings_has_section(key))
         return AMT_OK; /* all its lines are commented out */
+    if (amt_settings_has_section(key))
+        return AMT_FAIL(reader->error,
+                        "%s is a section; end this line at its colon, and indent its settings "
+                        "below with plain spaces",
+                        key);
     return amt_settings_set(reader->settings, key, value, reader->origin, reader->folder,
                             reader->error);
 }

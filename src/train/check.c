@@ -1,4 +1,5 @@
 /* All of training up to the first pass, without keeping anything. */
+#include <math.h>
 #include <string.h>
 
 #include "amtrain/estimate/sums.h"
@@ -6,9 +7,11 @@
 #include "pass.h"
 #include "stages.h"
 
-/* What any run takes, and what each thread adds for its longest utterance, by measurement. */
-#define FIXED_BYTES 4e7
-#define THREAD_BYTES_PER_FRAME 1.2e4
+/* By measurement: what any run takes, each utterance, and a thread's trellis in the flat start,
+ * whose band widens with the root of the utterance's length. */
+#define FIXED_BYTES 3e7
+#define UTTERANCE_BYTES 600.0
+#define TRELLIS_BYTES(frames) fmin(400 * (frames)*sqrt(frames), 1.3e9)
 
 /* Rank 0 at its fullest: in the pass that gathers the trees' statistics, or in the last. */
 static double estimate_memory(const amt_session *session, const amt_settings *sized) {
@@ -26,8 +29,8 @@ static double estimate_memory(const amt_session *session, const amt_settings *si
         longest = AMT_MAX(longest, session->frames[u]);
     /* Sums with their copy in a reduction; parameters as the model, packed, saved and written. */
     const double largest = AMT_MAX(n_untied * 2 * sums, n_densities * (2 * sums + 4 * parameters));
-    return FIXED_BYTES + largest + session->n_threads * THREAD_BYTES_PER_FRAME * longest +
-           600.0 * (double)session->corpus.utterances.n;
+    return FIXED_BYTES + largest + session->n_threads * TRELLIS_BYTES((double)longest) +
+           UTTERANCE_BYTES * (double)session->corpus.utterances.n;
 }
 
 static void summarise(const amt_session *session, amt_corpus_summary *summary) {

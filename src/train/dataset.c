@@ -61,6 +61,20 @@ static void note_conversions(amt_session *session, const char *path,
                         path, bandwidth, frontend->upperf);
 }
 
+static void note_utterance(amt_session *session, size_t utterance,
+                           const amt_cepstra_summary *summary) {
+    enum {
+        LONG_FRAMES = 9000
+    }; /* a flat start holds 6,000 frames with ease, and fails at 30,000 */
+    const char *id = amt_names_get(&session->corpus.ids, utterance);
+    if (summary->seconds_cut > 0)
+        amt_problem_add(session->corpus.problems, AMT_NOTE_ZEROS, "'%.200s': %.2f s", id,
+                        summary->seconds_cut);
+    if (summary->n_frames > LONG_FRAMES)
+        amt_problem_add(session->corpus.problems, AMT_NOTE_LONG, "'%.200s': %u s", id,
+                        summary->n_frames / (uint32_t)session->settings.frontend.frate);
+}
+
 static void summarise(amt_session *session, const amt_cepstra_summary *summaries) {
     const amt_corpus *corpus = &session->corpus;
     const int n_cepstra = session->settings.frontend.ncep;
@@ -77,9 +91,7 @@ static void summarise(amt_session *session, const amt_cepstra_summary *summaries
             sums[c] += (double)summaries[u].mean[c] * summaries[u].n_frames;
             largest[c] = AMT_MAX(largest[c], summaries[u].largest[c]);
         }
-        if (summaries[u].seconds_cut > 0)
-            amt_problem_add(corpus->problems, AMT_NOTE_ZEROS, "'%.200s': %.2f s",
-                            amt_names_get(&corpus->ids, u), summaries[u].seconds_cut);
+        note_utterance(session, u, &summaries[u]);
         if (!is_noted[entry->source])
             note_conversions(session, amt_names_get(&corpus->sources, entry->source),
                              &summaries[u]);

@@ -59,6 +59,7 @@ START_TEST(errors_give_the_line_and_the_nearest_key) {
         {"model.states: 3\nmodel:\n  states: 5\n", "p.yaml:3: model.states is set twice"},
         {"model.states: [3]\n", "model.states takes one plain value"},
         {"model:\n\tstates: 3\n", "p.yaml:2: this is not valid YAML"},
+        {"model: 3\n", "p.yaml:1: model is a section"},
         {"model.states=3\n", "p.yaml:1: settings should stand here"},
         {"recipe: &a fast\nrun.kernel: *a\n", "p.yaml:2: aliases are not supported"},
         {"stages:\n  - {stage: trees, frontend.nfilt: 30}\n",
