@@ -1,7 +1,6 @@
 #include "amtrain/base/log.h"
 
 #include <pthread.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "amtrain/base/text.h"
@@ -13,10 +12,7 @@ static char status_line[512];
 
 void amt_log(const char *format, ...) {
     char text[2 * sizeof(amt_error)];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
+    AMT_FORMAT_INTO(text, format);
 
     amt_buffer line = {0};
     amt_put_visible(&line, text);

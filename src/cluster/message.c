@@ -1,7 +1,5 @@
 #include "message.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "amtrain/base/threads.h"
@@ -16,10 +14,7 @@ amt_message *amt_message_new(amt_tag tag, const void *bytes, size_t size) {
 
 amt_message *amt_message_text(amt_tag tag, const char *format, ...) {
     amt_error text;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text.message, sizeof text.message, format, arguments);
-    va_end(arguments);
+    AMT_FORMAT_INTO(text.message, format);
     return amt_message_new(tag, text.message, strlen(text.message) + 1);
 }
 

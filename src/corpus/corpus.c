@@ -1,6 +1,5 @@
 /* Gathering utterances, whatever the layout. */
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -51,10 +50,7 @@ void amt_corpus_reject(amt_corpus *corpus, size_t utterance, amt_problem_kind ki
     if (corpus->utterances.at[utterance].problem >= 0)
         return;
     amt_error text;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text.message, sizeof text.message, format, arguments);
-    va_end(arguments);
+    AMT_FORMAT_INTO(text.message, format);
     corpus->utterances.at[utterance].problem =
         amt_problem_add(corpus->problems, kind, "%s", text.message);
 }

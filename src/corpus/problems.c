@@ -1,6 +1,5 @@
 #include "amtrain/corpus/problems.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -75,10 +74,7 @@ void amt_problems_free(amt_problems *problems) {
 
 int amt_problem_add(amt_problems *problems, amt_problem_kind kind, const char *format, ...) {
     amt_error text;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text.message, sizeof text.message, format, arguments);
-    va_end(arguments);
+    AMT_FORMAT_INTO(text.message, format);
     AMT_PUSH(problems->all, (amt_problem){problems->texts.n, kind});
     amt_put_string(&problems->texts, text.message);
     problems->counts[kind]++;

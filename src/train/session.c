@@ -1,6 +1,5 @@
 #include "session.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -10,10 +9,7 @@ void amt_session_emit(const amt_session *session, amt_event event) {
 
 void amt_session_tell(amt_session *session, amt_event_kind kind, const char *format, ...) {
     amt_error text;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text.message, sizeof text.message, format, arguments);
-    va_end(arguments);
+    AMT_FORMAT_INTO(text.message, format);
     amt_session_emit(session, (amt_event){.kind = kind, .text = text.message});
 }
 

@@ -2,7 +2,19 @@
 #ifndef AMTRAIN_BASE_ERROR_H
 #define AMTRAIN_BASE_ERROR_H
 
+#include <stdarg.h>
+#include <stdio.h>
+
 #define AMT_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+/* In a variadic function: prints its arguments into an array of char. */
+#define AMT_FORMAT_INTO(array, format)                                                             \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        vsnprintf(array, sizeof(array), format, arguments);                                        \
+        va_end(arguments);                                                                         \
+    } while (0)
 
 /* The values are the program's exit statuses. */
 typedef enum { AMT_OK = 0, AMT_FAILED = 1, AMT_USAGE = 2, AMT_STOPPED = 75 } amt_status;
