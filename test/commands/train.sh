@@ -89,7 +89,10 @@ test_an_utterance_that_does_not_align_is_retried_with_a_wider_beam() {
     local accumulate=("$amtrain" accumulate "$small" --model out/model --set search.beam=0.1 --set train.max_skipped=1)
     expect_status 0 "${accumulate[@]}" -o narrow --set search.retry_beam=none
     expect_json narrow/status.json '.utterances_skipped > 0'
+    expect_text 'skipping [a-z0-9]+/train-[0-9]+: the recording cannot be aligned'
     expect_text 'cannot be aligned' narrow/skipped.tsv
+    expect_status 1 "${accumulate[@]}" -o strict --set search.retry_beam=none --set train.max_skipped=0
+    expect_text 'more than the share of 0 that train.max_skipped allows.*cannot be aligned'
     expect_status 0 "${accumulate[@]}" -o retried
     expect_json retried/status.json '.utterances_skipped == 0'
 }
@@ -100,7 +103,7 @@ test_a_skipped_utterance_is_named_and_too_many_fail_the_run() {
     long=$(printf 'twenty hundred %.0s' {1..40})
     sed -i "3s/<s>/<s> $long/" project/etc/demo_train.transcription
     expect_status 0 "$amtrain" train project -o out
-    expect_text 'skipping m3/train-2: the recording is too short for its transcript'
+    expect_text "transcription:3: the recording is too short for its transcript: 'm3/train-2'"
     expect_json out/status.json '.utterances_used == 59 and .utterances_skipped == 1'
     expect_text '^m3/train-2	' out/skipped.tsv
     [[ $(jq -r 'select(.event == "skip") | .utterance' out/events.jsonl) == m3/train-2 ]]
@@ -117,7 +120,7 @@ test_features_that_are_no_numbers_never_reach_the_model() {
     run_sphinx_fe "$small" demo mfc
     printf '\377\377\377\377' | dd of=mfc/m2/train-1.mfc bs=4 seek=500 conv=notrunc status=none
     expect_status 0 "$amtrain" train "$small" -o out --set corpus.features=mfc
-    expect_text 'skipping m2/train-1: .*no numbers'
+    expect_text 'm2/train-1.mfc: .*no numbers'
     "$sphinxtrain_bin/printp" -gaufn out/model/means >means 2>&1
     expect_text '^mgau 100$' means
     expect_no_text 'nan|inf' means
