@@ -16,9 +16,9 @@ static const char *relative_path(const char *folder, const char *path) {
     const amt_path prefix = amt_path_join(folder, "");
     if (strcmp(path, folder) == 0)
         return ".";
-    return strncmp(path, prefix.text, strlen(prefix.text)) == 0 && prefix.text[0]
-               ? path + strlen(prefix.text)
-               : NULL;
+    if (!prefix.text[0])
+        return path[0] == '/' ? NULL : path;
+    return strncmp(path, prefix.text, strlen(prefix.text)) == 0 ? path + strlen(prefix.text) : NULL;
 }
 
 static amt_status put_setting(const amt_settings *settings, const char *folder, const char *key,

@@ -7,7 +7,7 @@ typedef struct {
     amt_dictionary *dictionary;
     amt_problems *problems;
     const char *phone_list; /* or NULL */
-    bool is_filler, has_probabilities, is_full;
+    bool is_filler, has_probabilities, saw_probability, is_full;
     amt_names complaints;   /* the phones that have been reported */
     amt_path silence;       /* Kaldi's name for it, or "" */
     amt_names noise_phones; /* Kaldi's */
@@ -62,7 +62,12 @@ static void read_entry(void *context, char *line, amt_place place) {
         return;
     }
     reader->phones.n = 0;
-    for (const char *phone; (phone = amt_text_field(&line)) && strcmp(phone, "#") != 0;) {
+    for (const char *phone; (phone = amt_text_field(&line)) && phone[0] != '#';) {
+        /* Whatever the file is called, a decimal before the phones is a probability. */
+        if (!reader->phones.n && strchr(phone, '.') && amt_parse_number(phone, &probability)) {
+            reader->saw_probability = true;
+            continue;
+        }
         phone = strcmp(phone, reader->silence.text) == 0 ? AMT_SILENCE : phone;
         check_listed(reader, phone, place);
         amt_put(&reader->phones, phone, strlen(phone));
@@ -115,15 +120,15 @@ static bool read_words(dictionary_reader *reader, const amt_dictionary_files *fi
     amt_dictionary *dictionary = reader->dictionary;
     const char *name = strrchr(files->words, '/') ? strrchr(files->words, '/') + 1 : files->words;
     reader->has_probabilities = strncmp(name, "lexiconp", strlen("lexiconp")) == 0;
-    if (reader->has_probabilities)
-        amt_problem_add(reader->problems, AMT_NOTE_NO_EFFECT,
-                        "%s: the probabilities; a word's pronunciations are equally likely",
-                        files->words);
     if (files->is_kaldi)
         read_kaldi_silences(reader, files->words);
     const size_t n_fillers = dictionary->words.n;
     if (!amt_read_entries(files->words, read_entry, reader, reader->problems))
         return false;
+    if (reader->has_probabilities || reader->saw_probability)
+        amt_problem_add(reader->problems, AMT_NOTE_NO_EFFECT,
+                        "%s: the probabilities; a word's pronunciations are equally likely",
+                        files->words);
     for (int p = 0; p < dictionary->phones.n && !dictionary->phones_are_fixed; p++)
         dictionary->phones.is_filler[p] |=
             amt_names_find(&reader->noise_phones, dictionary->phones.names[p]) >= 0;

@@ -1,6 +1,7 @@
 /* A folder of recordings, each with a .txt or .lab beside it or a line in its folder's
  * *.trans.txt, as LibriSpeech has. */
 #include <errno.h>
+#include <fnmatch.h>
 #include <fts.h>
 #include <string.h>
 
@@ -10,7 +11,7 @@
 
 typedef struct {
     amt_corpus *corpus;
-    amt_names lists;
+    amt_names lists, texts; /* the paths of the two kinds of transcript */
     const char *folder; /* of the list being read, as the ids have it: "" or ending in a slash */
     amt_buffer text;
 } folder_reader;
@@ -63,6 +64,16 @@ static int compare_entries(const FTSENT **a, const FTSENT **b) {
     return first != second ? (int)first - (int)second : strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
+static bool is_transcript(const char *name) {
+    static const char *const others[] = {"readme*",  "licen[cs]e*", "copying*",
+                                         "notes*",   "*lexicon*",   "dict*",
+                                         "*phones*", "*filler*",    AMT_PROBLEMS_FILE};
+    for (size_t i = 0; i < AMT_COUNT(others); i++)
+        if (fnmatch(others[i], name, FNM_CASEFOLD) == 0)
+            return false;
+    return fnmatch("*.txt", name, FNM_CASEFOLD) == 0 || fnmatch("*.lab", name, FNM_CASEFOLD) == 0;
+}
+
 static void visit(folder_reader *reader, FTS *walk, FTSENT *entry) {
     amt_error error;
     size_t rank = 0;
@@ -78,6 +89,25 @@ static void visit(folder_reader *reader, FTS *walk, FTSENT *entry) {
         add_recording(reader, entry->fts_path, ending);
     } else if (entry->fts_info == FTS_F && amt_ends_with(entry->fts_name, LIST_ENDING)) {
         amt_names_add(&reader->lists, entry->fts_path);
+    } else if (entry->fts_info == FTS_F && is_transcript(entry->fts_name)) {
+        amt_names_add(&reader->texts, entry->fts_path);
+    }
+}
+
+static void add_missing(amt_corpus *corpus, const char *id, amt_place place) {
+    amt_corpus_reject(corpus, amt_corpus_add(corpus, id, "", 0, (amt_excerpt){AMT_WHOLE, 0, 0}),
+                      AMT_SKIP_MISSING, AMT_PLACE "there is no recording '%.200s'", AMT_AT(place),
+                      id);
+}
+
+static void find_orphans(const folder_reader *reader) {
+    for (size_t i = 0; i < amt_names_count(&reader->texts); i++) {
+        const char *path = amt_names_get(&reader->texts, i),
+                   *inside = relative(reader->corpus, path);
+        const amt_path id = amt_path_format("%.*s", (int)(strrchr(inside, '.') - inside), inside);
+        if (amt_names_find(&reader->corpus->ids, id.text) < 0 &&
+            strcmp(path, reader->corpus->files.dictionary.text) != 0)
+            add_missing(reader->corpus, id.text, (amt_place){path, 1});
     }
 }
 
@@ -85,11 +115,10 @@ static void visit(folder_reader *reader, FTS *walk, FTSENT *entry) {
 static void read_list_line(void *context, char *line, amt_place place) {
     const folder_reader *reader = context;
     const char *name = amt_text_field(&line);
-    const int utterance =
-        amt_names_find(&reader->corpus->ids, amt_path_format("%s%s", reader->folder, name).text);
+    const amt_path id = amt_path_format("%s%s", reader->folder, name);
+    const int utterance = amt_names_find(&reader->corpus->ids, id.text);
     if (utterance < 0) {
-        amt_problem_add(reader->corpus->problems, AMT_NOTE_UNRECORDED,
-                        AMT_PLACE "there is no recording '%.200s' beside it", AMT_AT(place), name);
+        add_missing(reader->corpus, id.text, place);
         return;
     }
     amt_corpus_transcribe(reader->corpus, (size_t)utterance, line, place);
@@ -112,6 +141,9 @@ void amt_read_folder(amt_corpus *corpus) {
         reader.folder = folder.text;
         amt_read_entries(path, read_list_line, &reader, corpus->problems);
     }
+    if (!amt_names_count(&reader.lists))
+        find_orphans(&reader);
     amt_names_free(&reader.lists);
+    amt_names_free(&reader.texts);
     amt_buffer_free(&reader.text);
 }

@@ -11,35 +11,37 @@ typedef struct {
 
 typedef struct {
     amt_corpus *corpus;
-    amt_names names;
+    amt_names names, lines;
     AMT_ARRAY(recording) recordings; /* numbered as `names` */
     amt_buffer paths;
 } kaldi_reader;
 
-/* Programs whose output is just their input's samples, given only these options. Each list has a
- * space on either side of every member. */
+/* Programs whose output is just their input, as amtrain would convert it, given only these options.
+ * Each list has a bar on either side of every member. */
 static const struct converter {
     const char *program, *flags, *valued;
 } converters[] = {
     {"flac",
-     " -c -d -s -cd -dc -cds -csd -dcs -dsc -scd -sdc --stdout --decode --silent --totally-silent ",
-     " "},
-    {"sph2pipe", " -p ", " -f -c "},
-    {"sox", " - ", " -t -b -e "},
-    {"ffmpeg", " -i - -nostdin -hide_banner pipe:1 ", " -f -v -loglevel "},
-    {"cat", " ", " "},
+     "|-c|-d|-s|-f|-cd|-dc|-cds|-csd|-dcs|-dsc|-scd|-sdc|--stdout|--decode|--silent|--totally-"
+     "silent|",
+     ""},
+    {"sph2pipe", "|-p|", "|-f wav|-f rif|-c 1|-c 2|"},
+    {"sox", "|-|-q|-V1|",
+     "|-t wav|-t flac|-t sph|-t mp3|-t ogg|-b 16|-e signed|-e signed-integer|-c 1|-r 16000|-r "
+     "16k|"},
+    {"ffmpeg", "|-i|-|-y|-nostdin|-hide_banner|pipe:|pipe:1|",
+     "|-f wav|-ar 16000|-ac 1|-acodec pcm_s16le|-c:a pcm_s16le|-v quiet|-v error|-loglevel "
+     "quiet|-loglevel error|"},
+    {"cat", "", ""},
 };
 
-static bool is_among(const char *list, const char *word) {
-    return strstr(list, amt_path_format(" %s ", word).text);
-}
-
-static char *unquote(char *word) {
-    const size_t length = strlen(word);
-    if (length < 2 || !strchr("'\"", word[0]) || word[length - 1] != word[0])
-        return word;
-    word[length - 1] = 0;
-    return word + 1;
+/* The next word, or the text between quotes. */
+static const char *next_word(char **rest) {
+    if (!*rest || !**rest || !strchr("'\"", **rest) || !strchr(*rest + 1, **rest))
+        return amt_text_field(rest);
+    const char quote[] = {*(*rest)++, 0}, *word = strsep(rest, quote);
+    *rest += **rest == ' ';
+    return word;
 }
 
 /* The one file that a plain conversion reads, or NULL. `command` is without its final bar. */
@@ -51,20 +53,20 @@ static const char *converted_file(char *command, int *channel) {
         if (strcmp(strrchr(program, '/') ? strrchr(program, '/') + 1 : program,
                    converters[i].program) == 0)
             converter = &converters[i];
-    for (char *word; converter && (word = amt_text_field(&command));) {
-        if (is_among(converter->valued, word)) {
-            const char *value = amt_text_field(&command);
-            if (!value || (strcmp(word, "-t") == 0 && strcmp(value, "raw") == 0) ||
-                (strcmp(word, "-c") == 0 && !is_among(" 1 2 ", value)))
+    for (const char *word; converter && (word = next_word(&command));) {
+        if (strstr(converter->valued, amt_path_format("|%s ", word).text)) {
+            const char *value = next_word(&command);
+            if (!value || !strstr(converter->valued, amt_path_format("|%s %s|", word, value).text))
                 return NULL;
-            *channel = strcmp(word, "-c") == 0 ? value[0] - '0' : *channel;
-        } else if (!is_among(converter->flags, word)) {
+            if (strcmp(converter->program, "sph2pipe") == 0 && strcmp(word, "-c") == 0)
+                *channel = value[0] - '0';
+        } else if (!strstr(converter->flags, amt_path_format("|%s|", word).text)) {
             if (file || word[0] == '-')
                 return NULL;
-            file = unquote(word);
+            file = word;
         }
     }
-    return file;
+    return file && *file ? file : NULL;
 }
 
 /* Kaldi's relative paths start from its recipe's folder, which is usually two above wav.scp. */
@@ -86,6 +88,12 @@ static bool find_recording(const amt_corpus_settings *files, const char *name, a
 static void read_recording(void *context, char *line, amt_place place) {
     kaldi_reader *reader = context;
     amt_problems *problems = reader->corpus->problems;
+    const size_t n_lines = amt_names_count(&reader->lines);
+    if ((size_t)amt_names_add(&reader->lines, line) < n_lines) {
+        amt_problem_add(problems, AMT_NOTE_REPEATED, AMT_PLACE "the line is repeated",
+                        AMT_AT(place));
+        return;
+    }
     const char *name = amt_text_field(&line), *file = line;
     if (!line || amt_names_find(&reader->names, name) >= 0) {
         amt_problem_add(problems, AMT_BAD_LINE,
@@ -111,7 +119,7 @@ static void read_recording(void *context, char *line, amt_place place) {
     AMT_PUSH(reader->recordings, entry);
 }
 
-static void add_utterance(kaldi_reader *reader, const char *id, size_t number,
+static void add_utterance(kaldi_reader *reader, const char *id, size_t number, int channel,
                           amt_excerpt excerpt) {
     amt_corpus *corpus = reader->corpus;
     const recording *entry = &reader->recordings.at[number];
@@ -119,8 +127,8 @@ static void add_utterance(kaldi_reader *reader, const char *id, size_t number,
                *name = amt_names_get(&reader->names, number);
     if (!*path)
         return; /* a command that was refused */
-    const size_t utterance =
-        amt_corpus_add(corpus, id, entry->found ? path : "", entry->channel, excerpt);
+    const size_t utterance = amt_corpus_add(corpus, id, entry->found ? path : "",
+                                            entry->channel ? entry->channel : channel, excerpt);
     amt_corpus_set_speaker(corpus, utterance, name, strlen(name));
     if (!entry->found)
         amt_corpus_reject(corpus, utterance, AMT_SKIP_MISSING, "%s:%zu: there is no file %s",
@@ -133,7 +141,8 @@ static void read_segment(void *context, char *line, amt_place place) {
     const char *id = amt_text_field(&line), *name = amt_text_field(&line);
     amt_excerpt excerpt = {.unit = AMT_SECONDS};
     if (!amt_parse_number(amt_text_field(&line), &excerpt.start) ||
-        !amt_parse_number(amt_text_field(&line), &excerpt.end) || line ||
+        !amt_parse_number(amt_text_field(&line), &excerpt.end) ||
+        (line && strcmp(line, "0") != 0 && strcmp(line, "1") != 0) ||
         amt_names_find(&corpus->ids, id) >= 0) {
         amt_problem_add(corpus->problems, AMT_BAD_LINE,
                         AMT_PLACE
@@ -144,7 +153,8 @@ static void read_segment(void *context, char *line, amt_place place) {
                           AMT_PLACE "'%.200s' is not in %s", AMT_AT(place), name,
                           corpus->files.fileids.text);
     } else {
-        add_utterance(reader, id, (size_t)amt_names_find(&reader->names, name), excerpt);
+        add_utterance(reader, id, (size_t)amt_names_find(&reader->names, name),
+                      line ? line[0] - '0' + 1 : 0, excerpt);
     }
 }
 
@@ -177,11 +187,13 @@ void amt_read_kaldi(amt_corpus *corpus) {
     if (files->segments.text[0] && has_list)
         amt_read_entries(files->segments.text, read_segment, &reader, corpus->problems);
     for (size_t i = 0; i < reader.recordings.n && !files->segments.text[0]; i++)
-        add_utterance(&reader, amt_names_get(&reader.names, i), i, (amt_excerpt){AMT_WHOLE, 0, 0});
+        add_utterance(&reader, amt_names_get(&reader.names, i), i, 0,
+                      (amt_excerpt){AMT_WHOLE, 0, 0});
     amt_read_entries(files->transcripts.text, read_text, corpus, corpus->problems);
     if (files->speakers.text[0])
         amt_read_entries(files->speakers.text, read_speaker, corpus, corpus->problems);
     amt_names_free(&reader.names);
+    amt_names_free(&reader.lines);
     free(reader.recordings.at);
     amt_buffer_free(&reader.paths);
 }

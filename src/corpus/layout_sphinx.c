@@ -1,6 +1,5 @@
 /* SphinxTrain's layout: a list of recordings, and transcripts that pair with it by order or by id.
  */
-#include <ctype.h>
 #include <string.h>
 
 #include "reading.h"
@@ -9,6 +8,7 @@ enum { NO_MATCH = -1, MANY_MATCHES = -2 };
 
 typedef struct {
     size_t utterance, line;
+    size_t name; /* of the recording, in `texts` */
 } listed;
 
 typedef struct {
@@ -35,36 +35,6 @@ static char *tidy_id(char *id) {
     for (char *end = id + strlen(id); end > id && end[-1] == ' ';)
         *--end = 0;
     return id;
-}
-
-static bool try_ending(const char *stem, const char *ending, amt_path *path) {
-    *path = amt_path_format("%s%s%s", stem, *ending && *ending != '.' ? "." : "", ending);
-    if (amt_find_file(path))
-        return true;
-    for (char *letter = path->text + AMT_MIN(strlen(stem), AMT_PATH_SIZE); *letter; letter++)
-        *letter = (char)toupper((uint8_t)*letter);
-    return *ending && amt_find_file(path);
-}
-
-/* If there is none, `path` is where it was expected. */
-static bool find_source(const amt_corpus_settings *files, const char *name, bool is_rooted,
-                        amt_path *path) {
-    const bool has_features = files->features.text[0];
-    const amt_path stem =
-        amt_path_join(has_features ? files->features.text : files->audio.text, name);
-    const char *usual = has_features ? files->features_extension.text : files->audio_extension.text;
-    bool found = try_ending(stem.text, usual, path);
-    amt_path other;
-    for (size_t i = 0; !found && !has_features && amt_audio_endings[i]; i++)
-        found = try_ending(stem.text, amt_audio_endings[i], path);
-    if (!found && (try_ending(stem.text, "", &other) ||
-                   (is_rooted && try_ending(amt_path_format("/%s", name).text, usual, &other)))) {
-        *path = other;
-        return true;
-    }
-    if (!found)
-        *path = amt_path_format("%s.%s", stem.text, usual + (*usual == '.'));
-    return found;
 }
 
 static bool is_frame(const char *field) {
@@ -101,14 +71,14 @@ static void read_listed(void *context, char *line, amt_place place) {
     char *name = tidy_id(line);
     amt_path path, id = amt_path_format("%s", name);
     amt_excerpt excerpt = {AMT_WHOLE, 0, 0};
-    bool found = find_source(&corpus->files, name, is_rooted, &path);
+    bool found = amt_find_listed(&corpus->files, name, is_rooted, &path);
     const char *given = found ? NULL : cut_range(name, &excerpt);
     if (given) {
-        found = find_source(&corpus->files, name, is_rooted, &path);
-        id = *given ? amt_path_format("%s", given)
-             : excerpt.start == 0 && excerpt.end < 0
-                 ? amt_path_format("%s", name)
-                 : amt_path_format("%s_%.0f_%.0f", name, excerpt.start, excerpt.end);
+        found = amt_find_listed(&corpus->files, name, is_rooted, &path);
+        /* Without an id of its own, a recording's first part goes by the recording's name. */
+        const bool is_first = amt_names_find(&corpus->ids, name) < 0;
+        id = *given || is_first ? amt_path_format("%s", *given ? given : name)
+                                : amt_path_format("%s_%.0f_%.0f", name, excerpt.start, excerpt.end);
     }
     size_t rank = 0;
     char *ending = (char *)amt_audio_ending(id.text, &rank);
@@ -126,7 +96,8 @@ static void read_listed(void *context, char *line, amt_place place) {
     if (!found)
         amt_corpus_reject(corpus, utterance, AMT_SKIP_MISSING, AMT_PLACE "there is no file %s",
                           AMT_AT(place), path.text);
-    AMT_PUSH(reader->list, (listed){utterance, place.line});
+    AMT_PUSH(reader->list, (listed){utterance, place.line, reader->texts.n});
+    amt_put_string(&reader->texts, given ? name : "");
 }
 
 /* Where a final "(id)" opens, or NULL. The (2) of WORD(2) is none. */
@@ -149,44 +120,30 @@ static void read_transcript(void *context, char *line, amt_place place) {
     amt_put_string(&reader->texts, line);
 }
 
-/* Where most lines have no id, brackets at the end of one are part of what is said. */
-static void cut_ids(sphinx_reader *reader) {
-    AMT_EACH (transcript, each, reader->transcripts) {
-        char *id = (char *)reader->texts.at + each->id;
-        if (!each->id || 2 * reader->n_with_id < reader->transcripts.n) {
-            each->id = 0;
-            continue;
-        }
-        id[-1] = id[strlen(id) - 1] = 0;
-        size_t rank = 0;
-        char *tidy = tidy_id(id), *ending = (char *)amt_audio_ending(tidy, &rank);
-        if (ending)
-            *ending = 0;
-        each->id += (size_t)(tidy - id);
-    }
-}
-
 static const char *id_of(const sphinx_reader *reader, size_t line) {
     return reader->transcripts.at[line].id
                ? (const char *)reader->texts.at + reader->transcripts.at[line].id
                : NULL;
 }
 
-/* Whether the shorter is the end of the longer, from a slash on. */
+/* Whether the shorter is the end of the longer, from a slash on and in any case. */
 static bool ends_alike(const char *a, const char *b) {
     const char *longer = strlen(a) > strlen(b) ? a : b, *shorter = longer == a ? b : a;
     const char *tail = longer + strlen(longer) - strlen(shorter);
-    return strcmp(tail, shorter) == 0 && (tail == longer || tail[-1] == '/');
+    return strcasecmp(tail, shorter) == 0 && (tail == longer || tail[-1] == '/');
 }
 
 /* The first line at which the two files part ways; that of the end if they never do. */
 static size_t count_agreeing(const sphinx_reader *reader) {
     size_t n = 0;
-    while (n < AMT_MIN(reader->list.n, reader->transcripts.n) &&
-           (!id_of(reader, n) ||
-            ends_alike(id_of(reader, n),
-                       amt_names_get(&reader->corpus->ids, reader->list.at[n].utterance))))
-        n++;
+    for (; n < AMT_MIN(reader->list.n, reader->transcripts.n); n++) {
+        const char *id = id_of(reader, n),
+                   *name = (const char *)reader->texts.at + reader->list.at[n].name;
+        if (id &&
+            !ends_alike(id, amt_names_get(&reader->corpus->ids, reader->list.at[n].utterance)) &&
+            !(*name && ends_alike(id, name)))
+            break;
+    }
     return n;
 }
 
@@ -195,6 +152,8 @@ static const char *next_tail(const char *id) {
 }
 
 static void index_tails(sphinx_reader *reader) {
+    if (reader->owners.n)
+        return;
     for (size_t u = 0; u < reader->corpus->utterances.n; u++) {
         for (const char *tail = amt_names_get(&reader->corpus->ids, u); tail;
              tail = next_tail(tail)) {
@@ -217,6 +176,55 @@ static ptrdiff_t match(const sphinx_reader *reader, const char *id) {
     while (whole < 0 && (id = next_tail(id)))
         whole = amt_names_find(&reader->corpus->ids, id);
     return whole;
+}
+
+static bool names_recording(sphinx_reader *reader, const char *text, size_t length) {
+    index_tails(reader);
+    amt_path copy = amt_path_format("%.*s", (int)length, text);
+    return match(reader, tidy_id(copy.text)) != NO_MATCH;
+}
+
+/* Where most lines have no id, brackets at the end of one are part of what is said, unless they
+ * name a recording. */
+static void cut_ids(sphinx_reader *reader) {
+    AMT_EACH (transcript, each, reader->transcripts) {
+        char *id = (char *)reader->texts.at + each->id;
+        if (!each->id || (2 * reader->n_with_id < reader->transcripts.n &&
+                          !names_recording(reader, id, strlen(id) - 1))) {
+            each->id = 0;
+            continue;
+        }
+        id[-1] = id[strlen(id) - 1] = 0;
+        size_t rank = 0;
+        char *tidy = tidy_id(id), *ending = (char *)amt_audio_ending(tidy, &rank);
+        if (ending)
+            *ending = 0;
+        each->id += (size_t)(tidy - id);
+    }
+}
+
+/* Ids in a form that is not understood would be taken for words, and the lines paired blindly. */
+static bool has_stray_ids(sphinx_reader *reader) {
+    const amt_corpus *corpus = reader->corpus;
+    size_t n_stray = 0, first_line = 0;
+    AMT_EACH (const transcript, each, reader->transcripts) {
+        const char *text = (const char *)reader->texts.at + each->text, *space = strrchr(text, ' ');
+        const char *ends[] = {text, space ? space + strspn(space, " ([") : NULL};
+        for (size_t i = 0; i < 2 && space && !each->id; i++) {
+            const amt_path word = amt_path_format("%.*s", (int)strcspn(ends[i], " )]"), ends[i]);
+            if (amt_names_find(&corpus->dictionary.spellings, word.text) < 0 &&
+                names_recording(reader, word.text, strlen(word.text))) {
+                first_line = n_stray++ ? first_line : each->line;
+                break;
+            }
+        }
+    }
+    if (2 * n_stray > reader->transcripts.n)
+        amt_problem_add(corpus->problems, AMT_BAD_LINE,
+                        "%s:%zu: this line and most others name their recording among the words; "
+                        "put it at the very end, as in `WORDS (name)`",
+                        corpus->files.transcripts.text, first_line);
+    return 2 * n_stray > reader->transcripts.n;
 }
 
 static void refuse_pairing(const sphinx_reader *reader, size_t at, const char *why) {
@@ -277,21 +285,26 @@ static void join_on_ids(sphinx_reader *reader, size_t n_agreeing) {
     }
 }
 
+static void pair_up(sphinx_reader *reader) {
+    cut_ids(reader);
+    if (has_stray_ids(reader))
+        return;
+    const size_t n_agreeing = count_agreeing(reader);
+    if (n_agreeing < AMT_MAX(reader->list.n, reader->transcripts.n))
+        join_on_ids(reader, n_agreeing);
+    else
+        for (size_t i = 0; i < n_agreeing; i++)
+            give(reader, i, reader->list.at[i].utterance);
+}
+
 void amt_read_sphinx(amt_corpus *corpus) {
     sphinx_reader reader = {.corpus = corpus};
     const bool has_list =
         amt_read_entries(corpus->files.fileids.text, read_listed, &reader, corpus->problems);
     if (amt_read_entries(corpus->files.transcripts.text, read_transcript, &reader,
                          corpus->problems) &&
-        has_list && reader.list.n) {
-        cut_ids(&reader);
-        const size_t n_agreeing = count_agreeing(&reader);
-        const bool in_order = n_agreeing == reader.list.n && n_agreeing == reader.transcripts.n;
-        for (size_t i = 0; i < n_agreeing && in_order; i++)
-            give(&reader, i, reader.list.at[i].utterance);
-        if (!in_order)
-            join_on_ids(&reader, n_agreeing);
-    }
+        has_list && reader.list.n)
+        pair_up(&reader);
     free(reader.list.at);
     free(reader.transcripts.at);
     free(reader.owners.at);

@@ -101,8 +101,7 @@ static value read_expression(parser *p);
 
 static value read_term(parser *p) {
     value result = make(p, "", p->at.line);
-    if (p->depth < MAX_DEPTH &&
-        (perl_is(&p->at, "(") || perl_is(&p->at, "!") || perl_is(&p->at, "not"))) {
+    if (p->depth < MAX_DEPTH && (perl_is(&p->at, "(") || perl_is(&p->at, "!"))) {
         const bool negates = !perl_is(&p->at, "(");
         perl_advance(&p->at);
         p->depth++;
@@ -158,18 +157,24 @@ static value combine(const parser *p, value left, value right, bool settled_by) 
     return !left.doubt && is_true(p, left) != settled_by ? right : left;
 }
 
-static value read_conjunction(parser *p) {
-    value left = read_comparison(p);
-    while (!p->lost && (perl_take(&p->at, "and") || perl_take(&p->at, "&&")))
-        left = combine(p, left, read_comparison(p), false);
-    return left;
+/* Perl's logical operators, the loosest first. `not` stands between the words and the symbols. */
+enum { LOOSEST, NEGATION = 2, SYMBOLS, TIGHTEST = 5 };
+
+static value read_logic(parser *p, int level) {
+    static const char *const operators[TIGHTEST] = {"or", "and", "not", "||", "&&"};
+    if (level == TIGHTEST)
+        return read_comparison(p);
+    bool negates = false;
+    while (level == NEGATION && perl_take(&p->at, operators[level]))
+        negates = !negates;
+    value left = read_logic(p, level + 1);
+    while (level != NEGATION && !p->lost && perl_take(&p->at, operators[level]))
+        left = combine(p, left, read_logic(p, level + 1), level == LOOSEST || level == SYMBOLS);
+    return negates ? truth(p, !is_true(p, left), left.doubt) : left;
 }
 
 static value read_expression(parser *p) {
-    value left = read_conjunction(p);
-    while (!p->lost && (perl_take(&p->at, "or") || perl_take(&p->at, "||")))
-        left = combine(p, left, read_conjunction(p), true);
-    return left;
+    return read_logic(p, LOOSEST);
 }
 
 static bool is_any(const perl_lexer *at, const char *const *texts) {
@@ -190,10 +195,12 @@ static void pass_over(parser *p, condition outer, bool in_brackets) {
                                                                               NULL};
     const value doubtful = make(p, "", p->at.line);
     const bool may_change = outer.runs && !is_any(&p->at, readers);
-    /* In ($A, $B) = ..., ++$A and chomp $A, no operator follows the variable. */
-    const bool changes_all =
-        !in_brackets && (perl_is(&p->at, "(") || perl_is(&p->at, "++") || perl_is(&p->at, "--") ||
-                         perl_is(&p->at, "chomp") || perl_is(&p->at, "undef"));
+    /* These can change a variable that no operator follows, as in ($A, $B) = ... and chomp $A. */
+    static const char *const sweeping[] = {"(",   "++",      "--",   "my",    "our",   "local",
+                                           "for", "foreach", "chop", "chomp", "undef", NULL};
+    const bool changes_all = !in_brackets && is_any(&p->at, sweeping);
+    if (may_change && p->at.kind == TOKEN_VARIABLE)
+        store(p, &p->at, doubtful);
     for (int depth = 0; p->at.kind != TOKEN_END && (depth || !perl_is(&p->at, "}"));) {
         const perl_lexer last = p->at;
         perl_advance(&p->at);
@@ -224,7 +231,7 @@ static bool read_assignment(parser *p, condition outer) {
     const bool appends = perl_is(&p->at, ".=");
     if (target.kind != TOKEN_VARIABLE || !(perl_take(&p->at, "=") || perl_take(&p->at, ".=")))
         return false;
-    value result = read_expression(p);
+    value result = read_logic(p, SYMBOLS);
     if (appends) {
         const value before = fetch(p, target.text, target.length);
         result = make(p, amt_path_format("%s%s", text_of(p, before), text_of(p, result)).text,
@@ -274,10 +281,16 @@ static void read_branches(parser *p, condition outer) {
 static void read_statements(parser *p, condition outer) {
     while (p->at.kind != TOKEN_END && !perl_is(&p->at, "}")) {
         const perl_lexer start = p->at;
-        if (p->depth < MAX_DEPTH && (perl_is(&p->at, "if") || perl_is(&p->at, "unless"))) {
+        if (perl_is(&p->at, "__END__") || (p->depth == 0 && perl_is(&p->at, "return"))) {
+            p->at.kind = TOKEN_END;
+        } else if (p->depth < MAX_DEPTH && (perl_is(&p->at, "if") || perl_is(&p->at, "unless"))) {
             read_branches(p, outer);
         } else if (!read_assignment(p, outer)) {
             p->at = start;
+            /* In `my $A = f($B)`, only the first is changed. */
+            if ((perl_take(&p->at, "my") || perl_take(&p->at, "our")) &&
+                p->at.kind != TOKEN_VARIABLE)
+                p->at = start;
             pass_over(p, outer, false);
         }
     }

@@ -20,8 +20,8 @@ static int find_matches(const char *folder, const char *pattern, amt_path *found
         const bool is_zipped =
             fnmatch(amt_path_format("%s.gz", name).text, entry->d_name, FNM_PERIOD) == 0 &&
             !amt_exists(amt_path_format("%.*s", (int)strlen(path.text) - 3, path.text).text);
-        if ((is_plain || is_zipped) && !amt_is_folder(path.text) &&
-            (n++ == 0 || strcmp(path.text, found->text) < 0))
+        if ((is_plain || is_zipped) && strcmp(entry->d_name, AMT_DECODING_DICTIONARY) != 0 &&
+            !amt_is_folder(path.text) && (n++ == 0 || strcmp(path.text, found->text) < 0))
             *found = path;
     }
     if (listing)
@@ -66,29 +66,22 @@ static void fill_by_name(amt_corpus_settings *files) {
     }
 }
 
-static bool has_entries(const char *folder) {
-    DIR *listing = opendir(folder);
-    const struct dirent *entry = NULL;
-    while (listing && (entry = readdir(listing)) && entry->d_name[0] == '.')
-        ;
-    if (listing)
-        closedir(listing);
-    return entry;
+void amt_choose_sources(const char *folder, const char *features, amt_corpus_settings *files) {
+    if (!files->audio.text[0])
+        files->audio = amt_path_join(folder, "wav");
+    if (!files->features.text[0] && amt_is_folder(features) && !amt_has_recordings(files))
+        files->features = amt_path_format("%s", features);
 }
 
 static amt_status find_sphinx_parts(const char *folder, amt_settings *settings,
                                     amt_problems *problems, amt_error *error) {
     amt_corpus_settings *files = &settings->corpus;
-    amt_path features = amt_path_join(folder, "feat");
-    amt_apply_sphinx_cfg(folder, settings, &features, problems);
+    amt_apply_sphinx_cfg(folder, settings, problems);
+    amt_choose_sources(folder, amt_path_join(folder, "feat").text, files);
     AMT_TRY(FILL(files, fileids, folder, "etc/*" LIST_ENDING, error));
     fill_by_name(files);
     AMT_TRY(FILL(files, transcripts, folder, "etc/*_train.transcription", error));
     AMT_TRY(FILL(files, dictionary, folder, "etc/*.dic etc/*.dict", error));
-    if (!files->audio.text[0])
-        files->audio = amt_path_join(folder, "wav");
-    if (!files->features.text[0] && !has_entries(files->audio.text) && has_entries(features.text))
-        files->features = features;
     const bool has_features = files->features.text[0];
     const char *sources = has_features ? files->features.text : files->audio.text;
     if (!amt_is_folder(sources))
@@ -115,7 +108,8 @@ static amt_status find_kaldi_parts(const char *folder, amt_corpus_settings *file
                      "lexicon.txt lexiconp.txt", error));
     if (!files->audio.text[0])
         files->audio = amt_path_format("%s", folder);
-    return FILL(files, dictionary, folder, "lexicon.txt lexiconp.txt *.dic *.dict", error);
+    return FILL(files, dictionary, folder,
+                "lexicon.txt lexiconp.txt dict/lexicon.txt dict/lexiconp.txt *.dic *.dict", error);
 }
 
 static amt_status find_folder_parts(const char *folder, amt_corpus_settings *files,
@@ -124,8 +118,10 @@ static amt_status find_folder_parts(const char *folder, amt_corpus_settings *fil
         files->audio = amt_path_format("%s", folder);
     AMT_TRY(FILL(files, fillers, folder, "*.filler noisedict", error));
     AMT_TRY(FILL(files, phones, folder, "*.phone", error));
-    return FILL(files, dictionary, folder,
-                "*.dic *.dict *lexicon.txt lexiconp.txt dictionary.txt dict.txt etc/*.dic", error);
+    return FILL(
+        files, dictionary, folder,
+        "*.dic *.dict *lexicon.txt lexiconp.txt dictionary.txt dict.txt cmudict-* etc/*.dic",
+        error);
 }
 
 static int guess_layout(const char *folder, const amt_corpus_settings *files) {
@@ -137,10 +133,12 @@ static int guess_layout(const char *folder, const amt_corpus_settings *files) {
                    ? AMT_LAYOUT_KALDI
                    : AMT_LAYOUT_SPHINX;
     fill(&found, "", folder, "etc/sphinx_train.cfg etc/*.fileids", &unused);
-    if (found.text[0] || files->transcripts.text[0])
+    if (found.text[0])
         return AMT_LAYOUT_SPHINX;
     fill(&found, "", folder, KALDI_LISTS, &unused);
-    return found.text[0] ? AMT_LAYOUT_KALDI : AMT_LAYOUT_FOLDER;
+    return found.text[0]                ? AMT_LAYOUT_KALDI
+           : files->transcripts.text[0] ? AMT_LAYOUT_SPHINX
+                                        : AMT_LAYOUT_FOLDER;
 }
 
 static amt_status check_parts(const char *folder, const amt_corpus_settings *files,
@@ -171,6 +169,12 @@ amt_status amt_project_read(const char *project, amt_settings *settings, amt_pro
     const amt_path folder = is_folder ? amt_path_format("%s", project) : amt_path_parent(project),
                    yaml = amt_path_join(is_folder ? project : "",
                                         is_folder ? "amtrain.yaml" : project);
+    if (amt_ends_with(project, "sphinx_train.cfg") ||
+        amt_exists(amt_path_join(project, "sphinx_train.cfg").text))
+        return AMT_FAIL(
+            error,
+            "%s is inside a SphinxTrain project; give the project's own folder, which holds etc",
+            project);
     if (!is_folder || amt_exists(yaml.text))
         AMT_TRY(amt_settings_read(settings, yaml.text, error));
     AMT_TRY(amt_settings_apply_recipe(settings, error));

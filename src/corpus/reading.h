@@ -47,8 +47,18 @@ extern const char *const amt_audio_endings[];
 /* Whether a regular file is at `path`, or at its decomposed form, which `path` then becomes. */
 bool amt_find_file(amt_path *path);
 
+/* Finds the audio or .mfc file for a name in a list. If there is none, `path` is where it was
+ * expected. A name that had a leading slash may also be a whole path. */
+bool amt_find_listed(const amt_corpus_settings *files, const char *name, bool is_rooted,
+                     amt_path *path);
+
+/* Whether there is any audio under corpus.audio. */
+bool amt_has_recordings(const amt_corpus_settings *files);
+
+/* Settles corpus.audio; and corpus.features, as `features`, in a project that has only those. */
+void amt_choose_sources(const char *folder, const char *features, amt_corpus_settings *files);
+
 /* Applies etc/sphinx_train.cfg and etc/feat.params, if the folder has them. */
-void amt_apply_sphinx_cfg(const char *folder, amt_settings *settings, amt_path *features,
-                          amt_problems *problems);
+void amt_apply_sphinx_cfg(const char *folder, amt_settings *settings, amt_problems *problems);
 
 #endif

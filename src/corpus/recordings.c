@@ -1,4 +1,6 @@
 /* Finding recordings on disk, and choosing the front end that suits them. */
+#include <ctype.h>
+#include <fts.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -38,6 +40,52 @@ bool amt_find_file(amt_path *path) {
         }
     }
     return false;
+}
+
+static bool try_ending(const char *stem, const char *ending, amt_path *path) {
+    *path = amt_path_format("%s%s%s", stem, *ending && *ending != '.' ? "." : "", ending);
+    /* As it is, then with one more capital each time: wav, Wav, WAv, WAV. */
+    char *letter = path->text + strlen(path->text) - AMT_MIN(strlen(ending), strlen(path->text));
+    for (; !amt_find_file(path); letter++) {
+        if (!*letter)
+            return false;
+        *letter = (char)toupper((uint8_t)*letter);
+    }
+    return true;
+}
+
+bool amt_find_listed(const amt_corpus_settings *files, const char *name, bool is_rooted,
+                     amt_path *path) {
+    const bool has_features = files->features.text[0];
+    const amt_path stem =
+        amt_path_join(has_features ? files->features.text : files->audio.text, name);
+    const char *usual = has_features ? files->features_extension.text : files->audio_extension.text;
+    bool found = try_ending(stem.text, usual, path);
+    amt_path other;
+    for (size_t i = 0; !found && !has_features && amt_audio_endings[i]; i++)
+        found = try_ending(stem.text, amt_audio_endings[i], path);
+    if (!found && (try_ending(stem.text, "", &other) ||
+                   (is_rooted && try_ending(amt_path_format("/%s", name).text, usual, &other)))) {
+        *path = other;
+        return true;
+    }
+    if (!found)
+        *path = amt_path_format("%s.%s", stem.text, usual + (*usual == '.'));
+    return found;
+}
+
+bool amt_has_recordings(const amt_corpus_settings *files) {
+    amt_path root = files->audio;
+    FTS *walk = fts_open((char *[]){root.text, NULL}, FTS_LOGICAL | FTS_NOSTAT, NULL);
+    const FTSENT *entry = NULL;
+    size_t rank = 0;
+    while (
+        walk && (entry = fts_read(walk)) && !amt_audio_ending(entry->fts_name, &rank) &&
+        !amt_ends_with(entry->fts_name, amt_path_format(".%s", files->audio_extension.text).text))
+        ;
+    if (walk)
+        fts_close(walk);
+    return entry;
 }
 
 static bool is_raw(const amt_corpus *corpus, size_t source) {

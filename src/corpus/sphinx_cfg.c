@@ -141,26 +141,49 @@ static amt_path path_of(translator *self, const char *name) {
     return amt_path_join(self->folder, rest.text);
 }
 
+static size_t line_of(const translator *self, const char *name) {
+    return find(self, name) ? find(self, name)->line : 0;
+}
+
+static amt_path key_of(const char *key) {
+    return amt_path_format(key[0] == '-' ? "frontend.%s" : "%s", key + (key[0] == '-'));
+}
+
 static void set(translator *self, const char *name, const char *key, const char *value) {
     amt_error error;
     const amt_status status =
         key[0] == '-' ? amt_params_apply(self->settings, key + 1, value, AMT_FROM_CFG, &error)
                       : amt_settings_set(self->settings, key, value, AMT_FROM_CFG, "", &error);
+    const amt_path full = key_of(key);
+    amt_buffer held = {0};
+    amt_settings_put_value(self->settings, full.text, &held);
     if (status != AMT_OK)
         amt_problem_add(self->problems, AMT_BAD_SETTING, "%s:%zu: $CFG_%s: %s", self->path.text,
-                        find(self, name) ? find(self, name)->line : 0, name, error.message);
+                        line_of(self, name), name, error.message);
+    else if (held.n && amt_settings_origin(self->settings, full.text) > AMT_FROM_CFG &&
+             strcmp(amt_buffer_text(&held), value) != 0)
+        amt_problem_add(self->problems, AMT_NOTE_NO_EFFECT, "%s:%zu: $CFG_%s, as %s is set to %s",
+                        self->path.text, line_of(self, name), name, full.text,
+                        amt_buffer_text(&held));
+    else if (!amt_settings_is_path(full.text))
+        amt_put_format(&self->applied, " %s=%.40s", name, value);
+    amt_buffer_free(&held);
 }
 
-/* A value that the user left as it was counts as unset, unless SphinxTrain is to be imitated. */
+/* A value that the user left as it was counts as unset, unless SphinxTrain is to be imitated, or it
+ * tells how .mfc files were made. */
+static bool counts(translator *self, const struct mapping *mapping) {
+    const char *value = value_of(self, mapping->name);
+    const bool is_fact = mapping->key[0] == '-' && self->settings->corpus.features.text[0];
+    return value && (self->settings->recipe == AMT_RECIPE_SPHINXTRAIN || is_fact ||
+                     !is_template(mapping, value));
+}
+
 static bool applies(translator *self, const char *name) {
-    const char *value = value_of(self, name);
-    const bool counts = value && (self->settings->recipe == AMT_RECIPE_SPHINXTRAIN ||
-                                  !is_template(find_mapping(name), value));
-    if (counts)
-        amt_put_format(&self->applied, " %s=%.40s", name, value);
-    else if (value)
+    const bool applied = counts(self, find_mapping(name));
+    if (!applied && value_of(self, name))
         amt_put_format(&self->unset, " %s", name);
-    return counts;
+    return applied;
 }
 
 /* The template names a filler dictionary and a phone list whether or not the project has them. */
@@ -174,6 +197,10 @@ static void apply_path(translator *self, const struct mapping *mapping) {
     if (path.text[0] && (amt_exists(path.text) || amt_exists(zipped.text) || !is_optional))
         set(self, mapping->name, mapping->key,
             !amt_exists(path.text) && amt_exists(zipped.text) ? zipped.text : path.text);
+    else if (path.text[0])
+        amt_problem_add(self->problems, AMT_NOTE_NO_EFFECT,
+                        "%s:%zu: $CFG_%s, as there is no file %s", self->path.text,
+                        line_of(self, mapping->name), mapping->name, path.text);
 }
 
 static void apply_model(translator *self) {
@@ -192,7 +219,7 @@ static void apply_model(translator *self) {
         amt_problem_add(
             self->problems, AMT_BAD_SETTING,
             "%s:%zu: PocketSphinx cannot load full covariances; set $CFG_FULLVAR = 'no'",
-            self->path.text, find(self, "FULLVAR")->line);
+            self->path.text, line_of(self, "FULLVAR"));
     if (is(self, "WAVFILE_TYPE", "raw") && applies(self, "WAVFILE_TYPE"))
         set(self, "WAVFILE_TYPE", "corpus.raw", "yes");
 
@@ -200,11 +227,12 @@ static void apply_model(translator *self) {
     if (is(self, "CD_TRAIN", "no") && settings->stages_origin <= AMT_FROM_CFG &&
         applies(self, "CD_TRAIN")) {
         settings->n_stages = applies(self, "CI_MGAU") && is(self, "CI_MGAU", "no") ? 1 : 2;
+        amt_put_format(&self->applied, " CD_TRAIN=no");
         settings->stages[0] = (amt_stage){.name = "monophones"};
         settings->stages[1] = (amt_stage){.name = "mixtures"};
     } else if (is(self, "CI_MGAU", "yes")) {
         amt_problem_add(self->problems, AMT_NOTE_NO_EFFECT, "%s:%zu: $CFG_CI_MGAU", self->path.text,
-                        find(self, "CI_MGAU")->line);
+                        line_of(self, "CI_MGAU"));
     }
 }
 
@@ -228,13 +256,16 @@ static void read_param(void *context, char *line, amt_place place) {
     const char *name = amt_text_field(&line), *value = amt_text_field(&line);
     if (name[0] != '-' || !value || strncmp(value, "__", 2) == 0)
         return;
+    const struct mapping *twin = NULL; /* the same setting in the script, which wins if it counts */
     for (size_t i = 0; i < AMT_COUNT(mappings); i++)
-        if (mappings[i].key && strcmp(mappings[i].key, name) == 0 &&
-            (find(self, mappings[i].name) || is_template(&mappings[i], value)))
-            return;
+        twin = mappings[i].key && strcmp(mappings[i].key, name) == 0 ? &mappings[i] : twin;
+    const bool is_beaten = twin && counts(self, twin),
+               is_fact = self->settings->corpus.features.text[0];
+    if (is_beaten ? strcmp(value_of(self, twin->name), value) == 0
+                  : twin && !is_fact && is_template(twin, value))
+        return;
     amt_error error;
-    if (strcmp(name, "-feat") == 0 || strcmp(name, "-svspec") == 0 ||
-        !amt_settings_has(amt_path_format("frontend.%s", name + 1).text))
+    if (is_beaten || strcmp(name, "-feat") == 0 || !amt_settings_has(key_of(name).text))
         amt_problem_add(self->problems, AMT_NOTE_NO_EFFECT, AMT_PLACE "%.100s", AMT_AT(place),
                         name);
     else if (amt_params_apply(self->settings, name + 1, value, AMT_FROM_CFG, &error) != AMT_OK)
@@ -244,25 +275,49 @@ static void read_param(void *context, char *line, amt_place place) {
         amt_put_format(&self->applied, " %s=%.40s", name, value);
 }
 
-static void translate(translator *self, amt_path *features) {
-    if (self->script.doubt)
-        amt_problem_add(self->problems, AMT_BAD_PERL,
-                        "%s:%zu: this line loads other code, or leaves a quote or a brace open",
-                        self->path.text, self->script.doubt);
+/* What neither file names, an older project's sphinx_fe took from its own defaults. */
+static void apply_params(translator *self) {
+    static const char *const defaults[][3] = {{"NUM_FILT", "nfilt", "40"},
+                                              {"LO_FILT", "lowerf", "133.33334"},
+                                              {"HI_FILT", "upperf", "6855.4976"},
+                                              {"TRANSFORM", "transform", "legacy"},
+                                              {"LIFTER", "lifter", "0"}};
+    const amt_path params = path_of(self, "FEATPARAMS");
+    amt_error unused;
+    if (!amt_exists(params.text))
+        return;
+    for (size_t i = 0; i < AMT_COUNT(defaults) && self->settings->corpus.features.text[0]; i++)
+        if (!find(self, defaults[i][0]))
+            amt_params_apply(self->settings, defaults[i][1], defaults[i][2], AMT_FROM_CFG, &unused);
+    amt_read_entries(params.text, read_param, self, self->problems);
+}
+
+/* Those that become `corpus` settings, or the others. */
+static void apply_mappings(translator *self, bool of_corpus) {
     for (const struct mapping *mapping = mappings; mapping < mappings + AMT_COUNT(mappings);
          mapping++) {
-        if (!mapping->key || mapping->key[0] == '*')
+        if (!mapping->key || mapping->key[0] == '*' ||
+            (strncmp(mapping->key, "corpus.", strlen("corpus.")) == 0) != of_corpus)
             continue;
         if (!mapping->template)
             apply_path(self, mapping);
         else if (applies(self, mapping->name))
             set(self, mapping->name, mapping->key, value_of(self, mapping->name));
     }
+}
+
+static void translate(translator *self) {
+    if (self->script.doubt)
+        amt_problem_add(self->problems, AMT_BAD_PERL,
+                        "%s:%zu: this line loads other code, or leaves a quote or a brace open",
+                        self->path.text, self->script.doubt);
+    apply_mappings(self, true);
+    const amt_path features = find(self, "FEATFILES_DIR") ? path_of(self, "FEATFILES_DIR")
+                                                          : amt_path_join(self->folder, "feat");
+    amt_choose_sources(self->folder, features.text, &self->settings->corpus);
+    apply_mappings(self, false);
     apply_model(self);
-    const amt_path params = path_of(self, "FEATPARAMS"), folder = path_of(self, "FEATFILES_DIR");
-    if (amt_exists(params.text))
-        amt_read_entries(params.text, read_param, self, self->problems);
-    *features = folder.text[0] ? folder : *features;
+    apply_params(self);
     list_inert(self);
     amt_problem_add(self->problems, AMT_NOTE_SETTINGS, "%s gives the files' places%s%s",
                     self->path.text, self->applied.n ? ", and" : "",
@@ -274,8 +329,7 @@ static void translate(translator *self, amt_path *features) {
                         amt_buffer_text(&self->unset));
 }
 
-void amt_apply_sphinx_cfg(const char *folder, amt_settings *settings, amt_path *features,
-                          amt_problems *problems) {
+void amt_apply_sphinx_cfg(const char *folder, amt_settings *settings, amt_problems *problems) {
     translator self = {.folder = folder,
                        .path = amt_path_join(folder, "etc/sphinx_train.cfg"),
                        .script = {.pinned = "CFG_BASE_DIR", .pinned_value = HERE},
@@ -293,7 +347,7 @@ void amt_apply_sphinx_cfg(const char *folder, amt_settings *settings, amt_path *
                         self.path.text, MAX_CFG_BYTES);
     } else {
         amt_perl_read(&self.script, amt_buffer_text(&source));
-        translate(&self, features);
+        translate(&self);
     }
     amt_buffer_free(&source);
     amt_buffer_free(&self.applied);

@@ -1,13 +1,18 @@
 #include "amtrain/frontend/audio.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <pthread.h>
 #include <sndfile.h>
 #include <speex/speex_resampler.h>
 #include <stdio.h>
 #include <string.h>
 
-/* Programs that stream a WAV file cannot know its length, and write 0 or at least this. */
-#define STREAMED_LENGTH 0x7FF00000U
+/* Programs that stream a WAV file cannot know its length, and write too little or at least this. */
+#define STREAMED_LENGTH 0x3FF00000U
+
+/* Floats are meant to lie within 1. Past this they are on the scale of 16-bit samples already. */
+#define UNSCALED_PEAK 64.0F
 
 enum {
     LENGTH_SLACK = 1024,
@@ -45,7 +50,14 @@ static bool starts_with(amt_reader file, const char *magic) {
     return file.size >= strlen(magic) && memcmp(file.start, magic, strlen(magic)) == 0;
 }
 
-/* libsndfile reads a WAV file that is cut short without a word, and one of length 0 as empty. The
+static bool is_chunk(amt_reader rest) {
+    const uint8_t *name = amt_get_view(&rest, 4, 1);
+    const bool fits = amt_get_u32(&rest) <= amt_reader_left(&rest);
+    return name && (memcmp(name, "ID3", 3) == 0 || (fits && isprint(name[0]) && isprint(name[1]) &&
+                                                    isprint(name[2]) && isprint(name[3])));
+}
+
+/* libsndfile says nothing if a WAV file is cut short, and stops at a length that is too small. The
  * second is mended in a copy. */
 static amt_audio_fault check_wav(amt_reader *file, amt_buffer *copy, amt_error *error) {
     amt_reader chunks = *file;
@@ -60,7 +72,9 @@ static amt_audio_fault check_wav(amt_reader *file, amt_buffer *copy, amt_error *
             return AMT_AUDIO_FAULT(AMT_AUDIO_TRUNCATED, error,
                                    "it has %u of the %u bytes of samples that its header promises",
                                    left, size);
-        if (size == 0 && left > LENGTH_SLACK) {
+        amt_reader rest = chunks;
+        amt_get_view(&rest, (size_t)size + size % 2, 1);
+        if (amt_reader_left(&rest) > LENGTH_SLACK && !is_chunk(rest)) {
             amt_put(copy, file->start, file->size);
             memcpy(copy->at + chunks.offset - sizeof left, &left, sizeof left);
             *file = amt_reader_of(copy->at, copy->n);
@@ -145,6 +159,19 @@ static amt_audio_fault read_samples(SNDFILE *sound, const SF_INFO *info, int cha
                       : AMT_AUDIO_FAULT(AMT_AUDIO_EMPTY, error, "it holds no samples");
 }
 
+static amt_audio_fault check_floats(amt_floats *samples, amt_error *error) {
+    float peak = 0;
+    AMT_EACH (const float, sample, *samples) {
+        if (!isfinite(*sample))
+            return AMT_AUDIO_FAULT(AMT_AUDIO_UNREADABLE, error,
+                                   "it holds samples that are no numbers");
+        peak = AMT_MAX(peak, fabsf(*sample));
+    }
+    for (size_t i = 0; i < samples->n && peak > UNSCALED_PEAK * 32768; i++)
+        samples->at[i] /= 32768;
+    return AMT_AUDIO_GOOD;
+}
+
 static amt_audio_fault resample(amt_floats *samples, int from, int to, amt_error *error) {
     int code = 0;
     SpeexResamplerState *resampler =
@@ -186,9 +213,11 @@ static amt_audio_fault decode(amt_reader file, amt_audio_request request, sf_cou
     if (!sound)
         return AMT_AUDIO_UNREADABLE;
     *facts = find_facts(&info);
-    const amt_audio_fault fault =
-        read_samples(sound, &info, request.channel, promised, samples, error);
+    amt_audio_fault fault = read_samples(sound, &info, request.channel, promised, samples, error);
     sf_close(sound);
+    const int coding = info.format & SF_FORMAT_SUBMASK;
+    if (!fault && (coding == SF_FORMAT_FLOAT || coding == SF_FORMAT_DOUBLE))
+        fault = check_floats(samples, error);
     return fault || !request.rate || info.samplerate == request.rate
                ? fault
                : resample(samples, info.samplerate, request.rate, error);

@@ -110,7 +110,7 @@ amt_status amt_session_report_input(amt_session *session, amt_error *error) {
         return AMT_OK;
     amt_buffer report = {0};
     amt_problems_put(session->corpus.problems, SIZE_MAX, &report);
-    AMT_TRY(write_out(session, "problems.txt", &report, error));
+    AMT_TRY(write_out(session, AMT_PROBLEMS_FILE, &report, error));
     AMT_TRY(write_out(session, "unknown-words.tsv", &session->corpus.unknown_words, error));
     return amt_session_list_skipped(session, &(amt_failures){0}, error);
 }

@@ -134,7 +134,7 @@ static amt_status write_dictionary(const amt_session *session, amt_error *error)
     amt_buffer text = {0};
     amt_dictionary_put(&session->corpus.dictionary, false, &text);
     const amt_status status = amt_file_replace(
-        amt_path_join(session->run->out, "decoding.dic").text, &text, AMT_DURABLE, error);
+        amt_path_join(session->run->out, AMT_DECODING_DICTIONARY).text, &text, AMT_DURABLE, error);
     amt_buffer_free(&text);
     return status;
 }

@@ -24,7 +24,7 @@ test_the_same_samples_in_any_container_give_the_same_model() {
     expect_clean_model float
     convert_audio wav with_extra_chunks
     expect_clean_model 'extra chunks'
-    for length in '\xFF\xFF\xFF\xFF' '\x00\xF0\xFF\x7F' '\x00\x00\x00\x00'; do
+    for length in '\xFF\xFF\xFF\xFF' '\x00\xF0\xFF\x7F' '\x00\x00\x00\x00' '\x00\x10\x00\x00'; do
         convert_audio wav with_lengths "$length"
         expect_clean_model "streamed, with the length $length"
     done
@@ -131,6 +131,14 @@ test_unusable_recordings_are_skipped_and_named() {
     done
     rm -r out
     expect_refusal '9 of 24 utterances cannot be used'
+}
+
+test_float_samples_that_are_no_numbers_are_skipped() {
+    make_clean
+    convert_audio wav with_sox '-e float -b 32' ''
+    printf '\377\377\377\377\377\377\377' | dd of=p/wav/m1/train-0.wav bs=1 seek=9000 conv=notrunc status=none
+    expect_training 23 1
+    expect_text 'train-0.wav: it holds samples that are no numbers'
 }
 
 test_stretches_of_exact_zeros_do_no_harm() {

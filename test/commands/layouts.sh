@@ -41,7 +41,15 @@ test_what_the_user_changed_is_honoured_or_listed() {
         -e 's#(WAVFILES_DIR =).*#\1 "C:/Users/someone/demo/audio";#' -e "s/(CFG_MMIE =) \"no\"/\\1 'yes'/" -e 's/(FINAL_NUM_DENSITIES =) 8/\1 32/'
     expect_clean_model changed
     expect_text 'sphinx_train.cfg:[0-9]+: \$CFG_MMIE = yes' last.log
-    expect_text 'FINAL_NUM_DENSITIES=32' last.log
+    expect_text 'FINAL_NUM_DENSITIES, as model.densities is set to 2' last.log
+    expect_text "gives the files' places, and .*N_TIED_STATES=170" last.log
+
+    configure -e 's/(NUM_FILT =) 25/\1 30/'
+    printf '%s\n' '-lowerf 300' '-nfilt 40' >p/etc/feat.params
+    expect_training 24 0
+    [[ $(grep -E '^-(nfilt|lowerf) ' out/model/feat.params | xargs) == '-nfilt 30 -lowerf 300' ]]
+    expect_text 'feat.params:2: -nfilt'
+    fresh
 
     configure -e "s/(CD_TRAIN =) 'yes'/\\1 'no'/"
     expect_training 24 0
@@ -76,6 +84,12 @@ test_projects_with_only_mfc_files_and_frame_ranges() {
     cp -r mfc p/feat
     configure
     expect_clean_model 'only .mfc files'
+    find p/wav -type l -delete
+    cp -r mfc p/feat
+    configure -e 's/(SRATE =) 16000.0/\1 8000/; s/(HI_FILT =) 6800/\1 3700/; /^.CFG_LIFTER/d'
+    expect_training 24 0
+    [[ $(grep -E '^-(nfilt|lowerf|upperf|lifter) ' out/model/feat.params | xargs) == '-nfilt 25 -lowerf 130 -upperf 3700 -lifter 0' ]]
+    fresh
 
     local id first=0 n
     rm -r p/wav
@@ -94,7 +108,7 @@ test_frame_ranges_of_audio() {
     make_clean
     sed -i 's/$/ 0 -1/' "$list"
     expect_clean_model 'whole ranges'
-    sed -i '1s/$/ 10 -1 train-0/; 2s/$/ 5000 6000 train-1/' "$list"
+    sed -i '1s/$/ 10 -1/; 2s/$/ 5000 6000 train-1/' "$list"
     expect_training 23 1
     expect_text "for 'train-1': the part from 50.00 to 60.01 s is not within"
 }
@@ -132,6 +146,11 @@ test_kaldi_folders() {
     as_kaldi
     sed -i -E 's/ (.*).wav/ flac -c -d -s \1.flac |/' "$scp"
     expect_clean_model 'flac pipes'
+    as_kaldi
+    mv p/wav 'p/my wav'
+    sed -i -E '1p; s/ (.*)/ sox "my \1" -r 16000 -c 1 -b 16 -t wav - |/' "$scp"
+    sed -i '1d; 2p' "$scp"
+    expect_clean_model 'sox pipes, with quotes and a repeated line'
     convert_audio sph with_sox '' 'remix 0 1'
     as_kaldi
     sed -i -E 's# (.*).wav# /tools/sph2pipe -f wav -p -c 2 \1.sph |#' "$scp"
@@ -184,6 +203,12 @@ test_folders_of_recordings() {
     as_folder lab
     sed -i 's/ /\r\n/' p/*/*.lab
     expect_clean_model '.lab, of several lines'
+    as_folder txt
+    rm p/m1/train-0.wav
+    echo 'About this corpus' >p/README.txt
+    expect_training 23 1
+    expect_text "train-0.txt:1: there is no recording 'm1/train-0'"
+    fresh
 
     local id name speaker said
     rm -r p
@@ -237,7 +262,7 @@ test_init_writes_settings_that_change_nothing_and_can_be_moved() {
     for layout in true configure as_kaldi 'as_folder txt'; do
         $layout
         mv p 'odd: #"name'
-        expect_status 0 "$amtrain" init 'odd: #"name'
+        (cd 'odd: #"name' && "$amtrain" init .)
         expect_status 1 "$amtrain" init 'odd: #"name'
         mv 'odd: #"name' p
         expect_text '^corpus.dictionary: [a-z/.]+$' p/amtrain.yaml

@@ -40,6 +40,10 @@ test_sentence_marks_and_ids() {
     expect_clean_model 'marks against the words'
     sed -i 's/ (.*)$//' "$text"
     expect_clean_model 'no ids'
+    sed -i '5,$s/ (.*)$//' "$text"
+    expect_clean_model 'a few ids'
+    sed -i 's/(train/(TRAIN/' "$text"
+    expect_clean_model 'ids in another case'
     sort -o "$text" "$text"
     expect_clean_model 'another order'
     sed -i 's#^#/#' "$list"
@@ -85,6 +89,10 @@ test_pairing_is_refused_only_where_it_is_in_doubt() {
     expect_refusal "transcription:10: this is the transcript of 'file_2', but .*fileids:10 lists 'f5/file_1', and the id 'file_1' fits several"
     sed -i 's/ (.*)$//; 5d' "$text"
     expect_refusal 'fileids:24: this line has no partner, as .* lists 24 recordings and .* has 23 transcripts'
+    sed -E 's/(.*) \((.*)\)$/\2 \1/' clean/etc/demo_train.transcription | sort >"$text"
+    expect_refusal 'transcription:1: this line and most others name their recording among the words'
+    sed -i 's/$/./' "$text"
+    expect_refusal 'name their recording among the words'
     sed -i 's/(train/(other/' "$text"
     expect_refusal "transcription:1: this is the transcript of 'other-0'"
     echo '<s> stop </s> (train-3)' >>"$text"
@@ -131,6 +139,8 @@ test_dictionaries() {
     expect_clean_model 'unsorted, with WORD(2) before WORD'
     cat clean/etc/demo.dic >>"$words"
     expect_clean_model 'exact repeats'
+    sed -i 's/ / 0.5 /; 2s/$/ #foreign/' "$words"
+    expect_clean_model probabilities
     sed 's/([23])//' clean/etc/demo.dic | tac >"$words"
     expect_clean_model 'variants without numbers'
 }

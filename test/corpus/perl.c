@@ -27,6 +27,9 @@ START_TEST(values_are_perls) {
         {"$X = 1; die \"no; $X = 2\" .\n 'more' if ($X != 1); return 1;", "1"},
         {"$BASE = $ENV{HOME}; $Y = `date`; foreach (@a) { $Z = 1; }\nour $X = \"$BASE\";", "/here"},
         {"$X = f(); $X = 5;", "5"},
+        {"$X = 1; $T = 'a'; if (not $T eq 'b') { $X = 2; }", "2"},
+        {"$X = 1; if (1 || 0 and 0) { $X = 2; }", "1"},
+        {"$X = 1; my $Y = f($X); return 1; $X = 2;", "1"},
     };
     for (size_t i = 0; i < AMT_COUNT(cases); i++) {
         const amt_perl_variable *x = read_x(cases[i][0]);
@@ -49,6 +52,9 @@ START_TEST(what_is_not_understood_leaves_doubt_with_its_line) {
         "\n$X = $NEVER_SET;",
         "$X = 1;\nfor (1..2) { $X++; }",
         "$X = 1;\n$X = 2 if g();",
+        "$X = 1;\nour ($X, $Y) = (1, 2);",
+        "$X = 1;\n$X x= 2;",
+        "$X = 1;\nfor ($X) { $_ *= 2 }",
     };
     for (size_t i = 0; i < AMT_COUNT(cases); i++) {
         const amt_perl_variable *x = read_x(cases[i]);

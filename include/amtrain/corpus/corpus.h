@@ -6,6 +6,10 @@
 #include "amtrain/corpus/dictionary.h"
 #include "amtrain/frontend/audio.h"
 
+/* Written in OUT, and so never taken for a corpus's own when OUT is its folder. */
+#define AMT_DECODING_DICTIONARY "decoding.dic"
+#define AMT_PROBLEMS_FILE "problems.txt"
+
 enum { AMT_MAX_UTTERANCE_WORDS = 20000 };
 
 typedef struct {
