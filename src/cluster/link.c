@@ -1,6 +1,5 @@
 #include "link.h"
 
-#include <limits.h>
 #include <mpi.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,6 +7,7 @@
 #include "amtrain/base/log.h"
 #include "amtrain/base/threads.h"
 #include "amtrain/cluster/cluster.h"
+#include "pieces.h"
 
 /* Large messages to one peer leave a few at a time, so that the first chunk of a transfer can be
  * passed on before the last has left. Small ones overtake them. */
@@ -33,6 +33,7 @@ struct amt_link {
     int n_ranks;
     peer_state *peers;
     amt_queue broken;
+    amt_pieces pieces;
     AMT_ARRAY(transfer) transfers;
     AMT_ARRAY(MPI_Request) requests; /* of `transfers` */
 };
@@ -126,6 +127,7 @@ void amt_link_close(amt_link *link, amt_status status, bool peers_lost) {
     for (size_t i = 0; i < link->transfers.n; i++)
         amt_message_release(link->transfers.at[i].letter.message);
     amt_queue_free(&link->broken);
+    amt_pieces_free(&link->pieces);
     free(link->transfers.at);
     free(link->requests.at);
     free(link->peers);
@@ -154,8 +156,7 @@ static void start_send(amt_link *link, amt_letter letter) {
     const amt_buffer *body = &letter.message->body;
     MPI_Request *request = add_transfer(link, letter, true);
     link->peers[letter.peer].n_sending++;
-    if (body->n > INT_MAX ||
-        MPI_Isend(body->at, (int)body->n, MPI_BYTE, letter.peer, (int)letter.message->tag,
+    if (MPI_Isend(body->at, (int)body->n, MPI_BYTE, letter.peer, (int)letter.message->tag,
                   MPI_COMM_WORLD, request) != MPI_SUCCESS)
         break_off(link, letter.peer);
 }
@@ -173,7 +174,7 @@ void amt_link_send(amt_link *link, amt_letter letter) {
     } else if (letter.message->body.n <= SMALL_BYTES) {
         start_send(link, letter);
     } else {
-        amt_queue_add(&link->peers[letter.peer].waiting, letter);
+        amt_pieces_cut(&link->pieces, letter, &link->peers[letter.peer].waiting);
         send_waiting(link, letter.peer);
     }
 }
@@ -237,7 +238,9 @@ static bool finish_transfers(amt_link *link, amt_queue *arrived) {
             peer->n_sending--;
             send_waiting(link, current.letter.peer);
         } else {
-            amt_queue_add(arrived, current.letter);
+            amt_queue_add(arrived, current.letter); /* even a piece is a sign of life */
+            if (current.letter.message->tag == TAG_PIECE)
+                amt_pieces_join(&link->pieces, current.letter, arrived);
         }
     }
     return any;

@@ -27,7 +27,8 @@ typedef enum {
     TAG_REDUCE, /* reduce_order */
     TAG_SUMS,   /* sums_header, a chunk */
     TAG_QUIT,
-    TAG_ECHO, /* u32: bounces left; padding */
+    TAG_ECHO,  /* u32: bounces left; padding */
+    TAG_PIECE, /* piece_header, part of a large message; to either */
     /* Within a rank. */
     TAG_BROKEN,  /* MPI reports that the peer is gone */
     TAG_LOAD,    /* deal_header, u32 items: for the control thread to fill */

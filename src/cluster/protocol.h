@@ -62,6 +62,10 @@ typedef struct {
     uint32_t epoch, chunk;
 } sums_header;
 
+typedef struct {
+    uint64_t number, tag, size, offset;
+} piece_header;
+
 static inline size_t count_chunks(size_t size, size_t per_chunk) {
     return size ? (size - 1) / per_chunk + 1 : 1;
 }

@@ -3,6 +3,7 @@
 
 #include "amtrain/base/numeric.h"
 #include "cluster/broadcast.h"
+#include "cluster/pieces.h"
 #include "cluster/reduction.h"
 #include "support/suite.h"
 
@@ -52,6 +53,35 @@ START_TEST(every_rank_gets_the_shared_bytes_once) {
 }
 END_TEST
 
+START_TEST(large_messages_are_put_together_again) {
+    enum { N_SENDERS = 3 };
+    amt_message *sent[N_SENDERS];
+    amt_mailbox network;
+    amt_mailbox_init(&network);
+    for (int peer = 0; peer < N_SENDERS; peer++) {
+        sent[peer] = amt_message_new(TAG_DEAL, NULL, 0);
+        while (sent[peer]->body.n < (size_t)(peer + 2) * CHUNK_BYTES + (size_t)peer)
+            AMT_PUSH(sent[peer]->body, (uint8_t)amt_random(&seed));
+        amt_pieces_cut(&(amt_pieces){0}, (amt_letter){amt_message_retain(sent[peer]), peer},
+                       &network.queue);
+    }
+    amt_pieces pieces = {0};
+    amt_queue arrived = {0};
+    for (amt_letter piece; take_any(&network, &piece); amt_message_release(piece.message))
+        amt_pieces_join(&pieces, piece, &arrived);
+    ck_assert_uint_eq(amt_queue_length(&arrived), N_SENDERS);
+    for (amt_letter whole; amt_queue_take(&arrived, &whole); amt_message_release(whole.message)) {
+        const amt_buffer *got = &whole.message->body, *wanted = &sent[whole.peer]->body;
+        ck_assert(whole.message->tag == TAG_DEAL && got->n == wanted->n &&
+                  !memcmp(got->at, wanted->at, got->n));
+        amt_message_release(sent[whole.peer]);
+    }
+    amt_pieces_free(&pieces);
+    amt_queue_free(&arrived);
+    amt_mailbox_free(&network);
+}
+END_TEST
+
 static int64_t own[N_RANKS][N_SUMS];
 static amt_reduction reductions[N_RANKS];
 
@@ -97,4 +127,5 @@ START_TEST(an_abandoned_epoch_adds_nothing) {
 }
 END_TEST
 
-TESTS(every_rank_gets_the_shared_bytes_once, an_abandoned_epoch_adds_nothing)
+TESTS(every_rank_gets_the_shared_bytes_once, large_messages_are_put_together_again,
+      an_abandoned_epoch_adds_nothing)

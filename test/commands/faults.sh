@@ -1,15 +1,6 @@
-# shellcheck shell=bash disable=SC2154,SC2016 # variables come from support/; deeds expand later
+# shellcheck shell=bash disable=SC2154 # variables come from support/
 # Ranks that die, freeze, crawl, crash or do not fit.
 . "$root/test/support/cluster.sh"
-
-die='kill -KILL $PPID' freeze='kill -STOP $PPID'
-
-# survive PLAN...: under mpirun's recovery, every planned fault happens and the run ends with 0.
-survive() {
-    sabotaged "$@"
-    start mpirun "${recovery[@]}" "${ranks[@]}"
-    expect_end 0
-}
 
 test_worker_killed_in_compute() {
     prepare_training
@@ -24,19 +15,6 @@ test_worker_killed_in_reduction() {
     expect_lost '[1]'
 }
 
-test_worker_killed_while_it_passes_the_model_on() {
-    prepare_training
-    # No pass waits for a rank that holds no work, so rank 0 must outlast the timeout.
-    survive "item 300 sleep 4" "share 12 $die" "" ""
-    expect_lost '[1]'
-}
-
-test_run_goes_on_down_to_rank_0_alone() {
-    prepare_training
-    survive "" "item 40 $die" "sums 3 $die" "item 41 $die"
-    expect_lost '[1, 2, 3]'
-}
-
 test_frozen_worker() {
     prepare_training
     survive "" "item 100 $freeze" ""
@@ -44,37 +22,9 @@ test_frozen_worker() {
     expect_text 'rank 1 on .* silent for 3 s' run.log
 }
 
-test_frozen_worker_under_plain_mpirun_leaves_the_true_status() {
-    prepare_training
-    sabotaged "" "sums 1 $freeze"
-    start mpirun "${ranks[@]}"
-    expect_end 0
-    expect_lost '[1]'
-
-    train+=("${endless[@]}")
-    sabotaged "" "item 100 $freeze"
-    start mpirun "${ranks[@]}"
-    await grep 'left out' run.log
-    expect_status 0 "$amtrain" stop out
-    expect_end 75
-}
-
-test_dropped_worker_that_wakes_does_no_harm() {
-    prepare_training
-    train+=("${endless[@]}")
-    sabotaged "" "item 100 $freeze" ""
-    start mpirun "${ranks[@]}"
-    await grep 'left out' run.log
-    kill -CONT "$(rank_process 1)"
-    await has_no_process 'OMPI_COMM_WORLD_RANK=1$'
-    await_passes 5
-    expect_status 0 "$amtrain" stop out
-    expect_end 75
-}
-
 test_slow_ranks_are_not_taken_for_dead() {
     prepare_training
-    survive "item 100 sleep 4" "item 400 sleep 4" ""
+    survive "item 10 sleep 4" "item 10 sleep 4" ""
     [[ $(grep -c '^sabotage: item' run.log) == 2 ]]
     expect_lost '[]'
 }
@@ -127,6 +77,15 @@ test_other_build_is_refused() {
     start mpirun "${ranks[@]}"
     expect_end 1
     expect_text 'rank 2 on .* is build other, .* install the same one' run.log
+}
+
+test_rank_without_its_kernel_is_named() {
+    prepare_training
+    local foreign=neon
+    [[ $(uname -m) != aarch64 ]] || foreign=avx2
+    expect_status 1 mpirun --oversubscribe -n 1 "$amtrain" "${train[@]}" : \
+        -n 1 "$amtrain" "${train[@]}" --set run.kernel=$foreign
+    expect_text "^amtrain: rank 1 on .* cannot run the kernel"
 }
 
 test_workers_exit_when_rank_0_goes_silent() {

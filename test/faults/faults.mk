@@ -24,7 +24,7 @@ test-cluster:
 # All that depends on the MPI library, with the mpirun on PATH.
 test-mpi: saboteur
 	$(RUN_TESTS) test/commands/faults.sh test/commands/watch.sh test/commands/job.sh \
-		test/faults/hosts.sh
+		test/faults/ranks.sh test/faults/hosts.sh
 
 test-openmpi5: $(OPENMPI5)/bin/mpirun
 	scripts/install-packages cluster

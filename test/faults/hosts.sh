@@ -113,6 +113,21 @@ test_restart_leaves_out_a_host_that_is_gone() {
     expect_end 75
 }
 
+# The worker's many threads draw a partition that takes twice the timeout to arrive.
+test_slow_link_is_not_taken_for_a_cut_one() {
+    isolate
+    need_real_corpus an4
+    make_hosts 2
+    tc qdisc add dev to2 root tbf rate 8mbit burst 64k latency 100ms
+    printf '#!/bin/sh\nexec %s "$@" --set run.threads=$((1 + 149 * OMPI_COMM_WORLD_RANK))\n' "$saboteur" >amtrain
+    chmod +x amtrain
+    start env AMTRAIN="$PWD/amtrain" "$job" train "$corpus" -o out "${settings[@]}"
+    await jq -e '.ranks[1] | .items > 100 or (.alive | not)' out/status.json
+    expect_json out/status.json '.ranks[1].alive'
+    kill -USR1 "$started"
+    expect_end 75
+}
+
 test_doctor_finds_the_slow_link() {
     isolate
     make_hosts 3

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034,SC2154 # variables are shared with harness.sh and the tests
+# shellcheck shell=bash disable=SC2016,SC2034,SC2154 # variables are shared with tests; $ in inner shells
 # For tests of ranks, faults and jobs.
 
 saboteur=$(dirname "$amtrain")/test/faults/saboteur/saboteur
@@ -105,7 +105,6 @@ isolate() {
     fi
     "${apart[@]}" true 2>/dev/null || skip "needs root and namespaces"
     trap - EXIT ERR
-    # shellcheck disable=SC2016 # expanded by the inner shell
     ISOLATED=yes exec env -u TEST_MARK "${apart[@]}" bash -c \
         '. "$root/test/support/harness.sh"; . "$1"; "$2"' "$0" "${BASH_SOURCE[-1]}" "${FUNCNAME[-1]}"
 }
@@ -132,4 +131,14 @@ kill_and_resume() {
     done
     expect_status 0 "${@:2}"
     expect_same_model reference out
+}
+
+# Deeds for the saboteur.
+die='kill -KILL $PPID' freeze='kill -STOP $PPID'
+
+# survive PLAN...: under mpirun's recovery, every planned fault happens and the run ends with 0.
+survive() {
+    sabotaged "$@"
+    start mpirun "${recovery[@]}" "${ranks[@]}"
+    expect_end 0
 }
