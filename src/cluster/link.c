@@ -1,19 +1,25 @@
 #include "link.h"
 
+#include <errno.h>
 #include <mpi.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
 
 #include "amtrain/base/log.h"
-#include "amtrain/base/threads.h"
 #include "amtrain/cluster/cluster.h"
 #include "pieces.h"
+#include "watchdog.h"
 
 /* Large messages to one peer leave a few at a time, so that the first chunk of a transfer can be
  * passed on before the last has left. Small ones overtake them. */
 enum { MAX_SENDING = 3, SMALL_BYTES = 1024, MAX_PROBES = 64 };
 
-#define START_SECONDS 300.0
+static const amt_deadline for_starting = {
+    300, AMT_FAILED,
+    "MPI did not start within 5 minutes; check that every host can reach every other"};
+
+#define LEAST_PATIENCE 10.0
 #define FINISH_SECONDS 5.0
 
 typedef struct {
@@ -34,38 +40,26 @@ struct amt_link {
     peer_state *peers;
     amt_queue broken;
     amt_pieces pieces;
+    amt_watchdog dog;
     AMT_ARRAY(transfer) transfers;
     AMT_ARRAY(MPI_Request) requests; /* of `transfers` */
 };
 
-typedef struct {
-    pthread_t thread;
-    amt_mailbox cancel;
-    double seconds;
-    amt_status status;
-    const char *complaint;
-} watchdog;
-
-static void *watch(void *argument) {
-    watchdog *dog = argument;
-    amt_letter letter;
-    for (const double deadline = amt_now() + dog->seconds; amt_now() < deadline;)
-        if (amt_mailbox_take(&dog->cancel, deadline - amt_now(), &letter))
-            return NULL;
-    if (dog->complaint)
-        amt_log("%s", dog->complaint);
-    _exit((int)dog->status);
-}
-
-static void watchdog_start(watchdog *dog) {
-    amt_mailbox_init(&dog->cancel);
-    dog->thread = amt_thread_start(watch, dog);
-}
-
-static void watchdog_cancel(watchdog *dog) {
-    amt_mailbox_post(&dog->cancel, 0, NULL);
-    pthread_join(dog->thread, NULL);
-    amt_mailbox_free(&dog->cancel);
+/* Open MPI writes to its sockets with writev, and this one takes the C library's place. A write to
+ * a rank that has just died would raise SIGPIPE, and the error would send version 4.1 into an
+ * endless loop. So such bytes vanish, and Open MPI learns of the death from its next read. */
+ssize_t writev(int descriptor, const struct iovec *parts,
+               int n_parts) { // NOLINT(readability-inconsistent-*)
+    const struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = (size_t)n_parts};
+    const ssize_t sent = sendmsg(descriptor, &message, MSG_NOSIGNAL);
+    if (sent < 0 && errno == ENOTSOCK)
+        return pwritev2(descriptor, parts, n_parts, -1, 0);
+    if (sent >= 0 || (errno != EPIPE && errno != ECONNRESET))
+        return sent;
+    size_t size = 0;
+    for (int i = 0; i < n_parts; i++)
+        size += parts[i].iov_len;
+    return (ssize_t)size;
 }
 
 bool amt_cluster_launched(void) {
@@ -92,14 +86,11 @@ amt_link *amt_link_open(int *rank, int *n_ranks) {
     *n_ranks = 1;
     if (link->uses_mpi) {
         tune_open_mpi();
-        watchdog dog = {.seconds = START_SECONDS,
-                        .status = AMT_FAILED,
-                        .complaint = "amtrain: MPI did not start within 5 minutes; check that "
-                                     "every host can reach every other"};
-        watchdog_start(&dog);
+        amt_watchdog_start(&link->dog);
+        amt_watchdog_arm(&link->dog, &for_starting);
         int provided = 0;
         MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided); /* aborts if it fails */
-        watchdog_cancel(&dog);
+        amt_watchdog_arm(&link->dog, NULL);
         MPI_Comm_rank(MPI_COMM_WORLD, rank);
         MPI_Comm_size(MPI_COMM_WORLD, n_ranks);
         MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
@@ -112,15 +103,14 @@ amt_link *amt_link_open(int *rank, int *n_ranks) {
 
 void amt_link_close(amt_link *link, amt_status status, bool peers_lost) {
     if (link->uses_mpi) {
-        watchdog dog = {.seconds = FINISH_SECONDS, .status = status};
-        watchdog_start(&dog);
+        amt_watchdog_arm(&link->dog, &(amt_deadline){FINISH_SECONDS, status, NULL});
         if (peers_lost) {
             amt_log(
                 "amtrain: the run is over; MPI_Abort now ends any lost rank that is still there");
             MPI_Abort(MPI_COMM_WORLD, (int)status);
         }
         MPI_Finalize();
-        watchdog_cancel(&dog);
+        amt_watchdog_stop(&link->dog);
     }
     for (int peer = 0; peer < link->n_ranks; peer++)
         amt_queue_free(&link->peers[peer].waiting);
@@ -246,10 +236,15 @@ static bool finish_transfers(amt_link *link, amt_queue *arrived) {
     return any;
 }
 
-bool amt_link_poll(amt_link *link, amt_queue *arrived) {
+bool amt_link_poll(amt_link *link, double timeout, amt_queue *arrived) {
     if (link->n_ranks == 1)
         return false;
+    amt_watchdog_arm(&link->dog,
+                     &(amt_deadline){AMT_MAX(timeout, LEAST_PATIENCE), AMT_FAILED,
+                                     "a call into MPI has not returned, so this rank exits; if the "
+                                     "run ends, the same command resumes it"});
     const bool started = start_receives(link), finished = finish_transfers(link, arrived);
+    amt_watchdog_arm(&link->dog, NULL);
     for (amt_letter letter; amt_queue_take(&link->broken, &letter);)
         amt_queue_add(arrived, letter);
     return started || finished;

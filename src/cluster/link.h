@@ -18,8 +18,8 @@ void amt_link_close(amt_link *link, amt_status status, bool peers_lost);
 void amt_link_send(amt_link *link, amt_letter letter);
 
 /* Moves transfers along and adds whole messages to `arrived`. A peer that MPI gives up on sends a
- * TAG_BROKEN. True if anything moved. */
-bool amt_link_poll(amt_link *link, amt_queue *arrived);
+ * TAG_BROKEN. True if anything moved. Exits if MPI hangs for `timeout` seconds. */
+bool amt_link_poll(amt_link *link, double timeout, amt_queue *arrived);
 
 /* Messages to the peer that have not left yet. */
 size_t amt_link_backlog(const amt_link *link, int peer);

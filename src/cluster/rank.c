@@ -106,7 +106,7 @@ static void step(rank_state *self) {
         route(self, letter);
     if (culprit != AMT_NO_ITEM)
         route(self, (amt_letter){amt_message_new(TAG_CRASHED, &culprit, sizeof culprit), 0});
-    if (amt_link_poll(self->link, &self->arrived))
+    if (amt_link_poll(self->link, timeout_of(self), &self->arrived))
         self->traffic_at = self->now;
     for (amt_letter letter; amt_queue_take(&self->arrived, &letter);)
         deliver(self, letter);

@@ -1,7 +1,7 @@
 # Tests that need schedulers, network namespaces or another MPI; and the amtrain that fails on cue.
 
 SABOTEUR := test/faults/saboteur/saboteur
-WRAPPED := amt_crash_working_on amt_link_send amt_machine_inspect amt_cluster_build
+WRAPPED := amt_crash_working_on amt_link_send amt_machine_inspect amt_cluster_build MPI_Improbe
 C_FILES += $(SABOTEUR).c
 OPENMPI5_BUILD ?= build-openmpi5
 OPENMPI5 := $(abspath $(OPENMPI5_BUILD))/env

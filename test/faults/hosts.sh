@@ -72,6 +72,20 @@ test_worker_killed_in_reduction() {
     expect_lost '[1]'
 }
 
+# While features are computed, recordings stream to the worker as it dies.
+test_worker_killed_while_rank_0_writes_to_it() {
+    isolate
+    need_real_corpus an4
+    make_hosts 4
+    project=$corpus prepare_training
+    local item
+    for item in 20 35 50; do
+        rm -rf out
+        run_sabotaged 1 "item $item kill -KILL \$PPID"
+        expect_lost '[1]'
+    done
+}
+
 test_frozen_worker() {
     isolate
     make_hosts 4

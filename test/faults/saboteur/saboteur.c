@@ -5,6 +5,7 @@
  *     poison N   the same, and again on whichever rank takes that item later; with 0, only then
  *     share N    before it passes on its Nth chunk of shared bytes
  *     sums N     before it sends its Nth chunk of sums that is not a transfer's first
+ *     probe N    inside its Nth probe for messages
  *     slow N     every item takes N times as long
  *     memory N   its address space has N MB left
  *     build N    it claims to be another build
@@ -12,6 +13,7 @@
  * DEED is "crash", for a bus error, or a shell command, in which $PPID is the rank. Except when
  * slow, it pauses before each item, so that even a tiny corpus lasts long enough to reach every
  * rank. */
+#include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -33,6 +35,7 @@ WRAP(amt_crash_working_on);
 WRAP(amt_link_send);
 WRAP(amt_machine_inspect);
 WRAP(amt_cluster_build);
+WRAP(MPI_Improbe);
 
 static char when[16];
 static long number;
@@ -102,6 +105,13 @@ void wrap_amt_link_send(amt_link *link, amt_letter letter) {
         (tag == TAG_SUMS && header.chunk > 0 && is_due("sums")))
         strike();
     real_amt_link_send(link, letter);
+}
+
+int wrap_MPI_Improbe(int source, int tag, MPI_Comm group, int *found, MPI_Message *message,
+                     MPI_Status *status) {
+    if (is_due("probe"))
+        strike();
+    return real_MPI_Improbe(source, tag, group, found, message, status);
 }
 
 amt_machine wrap_amt_machine_inspect(void) {
