@@ -48,17 +48,16 @@ struct amt_link {
 /* Open MPI writes to its sockets with writev, and this one takes the C library's place. A write to
  * a rank that has just died would raise SIGPIPE, and the error would send version 4.1 into an
  * endless loop. So such bytes vanish, and Open MPI learns of the death from its next read. */
-ssize_t writev(int descriptor, const struct iovec *parts,
-               int n_parts) { // NOLINT(readability-inconsistent-*)
-    const struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = (size_t)n_parts};
-    const ssize_t sent = sendmsg(descriptor, &message, MSG_NOSIGNAL);
+ssize_t writev(int fd, const struct iovec *iovec, int count) {
+    const struct msghdr message = {.msg_iov = (struct iovec *)iovec, .msg_iovlen = (size_t)count};
+    const ssize_t sent = sendmsg(fd, &message, MSG_NOSIGNAL);
     if (sent < 0 && errno == ENOTSOCK)
-        return pwritev2(descriptor, parts, n_parts, -1, 0);
+        return pwritev2(fd, iovec, count, -1, 0);
     if (sent >= 0 || (errno != EPIPE && errno != ECONNRESET))
         return sent;
     size_t size = 0;
-    for (int i = 0; i < n_parts; i++)
-        size += parts[i].iov_len;
+    for (int i = 0; i < count; i++)
+        size += iovec[i].iov_len;
     return (ssize_t)size;
 }
 

@@ -1,10 +1,14 @@
 #include "reduction.h"
 
+#include <string.h>
+
 void amt_reduction_free(amt_reduction *reduction) {
     for (size_t i = 0; i < reduction->chunks.n; i++)
         amt_message_release(reduction->chunks.at[i].total);
     free(reduction->chunks.at);
-    *reduction = (amt_reduction){.order.epoch = reduction->order.epoch};
+    const uint32_t epoch = reduction->order.epoch;
+    memset(reduction, 0, sizeof *reduction);
+    reduction->order.epoch = epoch;
 }
 
 reduce_order amt_reduction_plan(amt_plan plan, size_t place, uint32_t epoch) {

@@ -10,9 +10,9 @@
 typedef struct amt_heartbeat amt_heartbeat;
 
 amt_heartbeat *amt_heartbeat_start(const char *out);
-void amt_heartbeat_stop(amt_heartbeat *heartbeat);
+void amt_heartbeat_stop(amt_heartbeat *self);
 
 /* Takes the reference, and sets "updated". */
-amt_status amt_heartbeat_write(amt_heartbeat *heartbeat, json_t *status, amt_error *error);
+amt_status amt_heartbeat_write(amt_heartbeat *self, json_t *status, amt_error *error);
 
 #endif

@@ -86,11 +86,11 @@ static amt_status consider(const amt_checkpoints *checkpoints, const char *name,
                          error->message);
     state->saw_stale |= status == AMT_OK && !current;
     if (status == AMT_OK && current && is_further(found.position, state->best->position)) {
-        amt_training_free(state->best);
+        const amt_training beaten = *state->best;
         *state->best = found;
-    } else {
-        amt_training_free(&found);
+        found = beaten;
     }
+    amt_training_free(&found);
     return status == AMT_USAGE ? AMT_FAIL_AT(error, "%s", path.text) : AMT_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "simulator.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -128,6 +129,7 @@ static void maybe_strike(simulator *sim, double chance) {
 /* Sets each planned rank's `path_seconds`, and returns the longest; infinite if a link is out. A
  * parent's link carries every child's copy, and each further level delays the stream by a chunk. */
 static double time_transfer(simulator *sim, amt_plan plan, double bytes) {
+    assert(plan.arity > 0);
     const double rate = sim->cluster.bytes_per_second, chunk = fmin(bytes, CHUNK_BYTES);
     require(sim, plan.ranks[0] == 0, "a plan does not start from rank 0");
     sim->nodes[0].path_seconds =
