@@ -43,11 +43,12 @@ test_dropped_worker_that_wakes_does_no_harm() {
     expect_end 75
 }
 
-test_master_that_hangs_inside_mpi_exits() {
+test_rank_that_hangs_inside_mpi_exits() {
     prepare_training
+    train+=("${endless[@]}")
     # shellcheck disable=SC2016 # expanded by the deed's shell
-    sabotaged 'probe 500 while kill -0 $PPID; do sleep 0.1; done' ""
+    sabotaged "" 'probe 500 while kill -0 $PPID; do sleep 0.1; done'
     start mpirun "${recovery[@]}" "${ranks[@]}"
-    expect_end any
-    expect_text 'a call into MPI has not returned' run.log
+    await grep 'a call into MPI has not returned' run.log
+    await has_no_process 'OMPI_COMM_WORLD_RANK=1$'
 }
