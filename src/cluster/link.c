@@ -68,6 +68,7 @@ bool amt_cluster_launched(void) {
 /* Defaults only: whatever the site or the user has set stays. */
 static void tune_open_mpi(void) {
     setenv("OMPI_MCA_async_mpi_finalize", "1", false); /* or a lost rank hangs MPI_Finalize */
+    setenv("PMIX_MCA_gds", "hash", false); /* its shared-memory store crashes now and then */
     const char *size = getenv("OMPI_COMM_WORLD_SIZE"),
                *local = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
     if (size && local && strcmp(size, local) == 0) {

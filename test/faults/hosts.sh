@@ -121,6 +121,7 @@ test_restart_leaves_out_a_host_that_is_gone() {
     ip netns delete $subnet.3
     processes AMTRAIN_JOB_MARK= >>doomed
     xargs kill -KILL <doomed || true
+    await grep "starting it again" run.log
     await jq -e '.ranks | length == 3 and all(.items > 0)' out/status.json
     expect_text "going on without $subnet.3," run.log
     expect_status 0 "$amtrain" stop out
