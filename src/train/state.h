@@ -23,6 +23,7 @@ typedef struct {
 } amt_training;
 
 static inline void amt_training_free(amt_training *training) {
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it loses track of a struct that is moved */
     free(training->failures.at);
     amt_model_free(&training->model);
     training->failures = (amt_failures){0};
