@@ -1,19 +1,25 @@
 #include "link.h"
 
-#include <limits.h>
+#include <errno.h>
 #include <mpi.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
 
 #include "amtrain/base/log.h"
-#include "amtrain/base/threads.h"
 #include "amtrain/cluster/cluster.h"
+#include "pieces.h"
+#include "watchdog.h"
 
 /* Large messages to one peer leave a few at a time, so that the first chunk of a transfer can be
  * passed on before the last has left. Small ones overtake them. */
 enum { MAX_SENDING = 3, SMALL_BYTES = 1024, MAX_PROBES = 64 };
 
-#define START_SECONDS 300.0
+static const amt_deadline for_starting = {
+    300, AMT_FAILED,
+    "MPI did not start within 5 minutes; check that every host can reach every other"};
+
+#define LEAST_PATIENCE 10.0
 #define FINISH_SECONDS 5.0
 
 typedef struct {
@@ -33,38 +39,26 @@ struct amt_link {
     int n_ranks;
     peer_state *peers;
     amt_queue broken;
+    amt_pieces pieces;
+    amt_watchdog dog;
     AMT_ARRAY(transfer) transfers;
     AMT_ARRAY(MPI_Request) requests; /* of `transfers` */
 };
 
-typedef struct {
-    pthread_t thread;
-    amt_mailbox cancel;
-    double seconds;
-    amt_status status;
-    const char *complaint;
-} watchdog;
-
-static void *watch(void *argument) {
-    watchdog *dog = argument;
-    amt_letter letter;
-    for (const double deadline = amt_now() + dog->seconds; amt_now() < deadline;)
-        if (amt_mailbox_take(&dog->cancel, deadline - amt_now(), &letter))
-            return NULL;
-    if (dog->complaint)
-        amt_log("%s", dog->complaint);
-    _exit((int)dog->status);
-}
-
-static void watchdog_start(watchdog *dog) {
-    amt_mailbox_init(&dog->cancel);
-    dog->thread = amt_thread_start(watch, dog);
-}
-
-static void watchdog_cancel(watchdog *dog) {
-    amt_mailbox_post(&dog->cancel, 0, NULL);
-    pthread_join(dog->thread, NULL);
-    amt_mailbox_free(&dog->cancel);
+/* Open MPI writes to its sockets with writev, and this one takes the C library's place. A write to
+ * a rank that has just died would raise SIGPIPE, and the error would send version 4.1 into an
+ * endless loop. So such bytes vanish, and Open MPI learns of the death from its next read. */
+ssize_t writev(int fd, const struct iovec *iovec, int count) {
+    const struct msghdr message = {.msg_iov = (struct iovec *)iovec, .msg_iovlen = (size_t)count};
+    const ssize_t sent = sendmsg(fd, &message, MSG_NOSIGNAL);
+    if (sent < 0 && errno == ENOTSOCK)
+        return pwritev2(fd, iovec, count, -1, 0);
+    if (sent >= 0 || (errno != EPIPE && errno != ECONNRESET))
+        return sent;
+    size_t size = 0;
+    for (int i = 0; i < count; i++)
+        size += iovec[i].iov_len;
+    return (ssize_t)size;
 }
 
 bool amt_cluster_launched(void) {
@@ -74,6 +68,7 @@ bool amt_cluster_launched(void) {
 /* Defaults only: whatever the site or the user has set stays. */
 static void tune_open_mpi(void) {
     setenv("OMPI_MCA_async_mpi_finalize", "1", false); /* or a lost rank hangs MPI_Finalize */
+    setenv("PMIX_MCA_gds", "hash", false); /* its shared-memory store crashes now and then */
     const char *size = getenv("OMPI_COMM_WORLD_SIZE"),
                *local = getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
     if (size && local && strcmp(size, local) == 0) {
@@ -91,14 +86,11 @@ amt_link *amt_link_open(int *rank, int *n_ranks) {
     *n_ranks = 1;
     if (link->uses_mpi) {
         tune_open_mpi();
-        watchdog dog = {.seconds = START_SECONDS,
-                        .status = AMT_FAILED,
-                        .complaint = "amtrain: MPI did not start within 5 minutes; check that "
-                                     "every host can reach every other"};
-        watchdog_start(&dog);
+        amt_watchdog_start(&link->dog);
+        amt_watchdog_arm(&link->dog, &for_starting);
         int provided = 0;
         MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided); /* aborts if it fails */
-        watchdog_cancel(&dog);
+        amt_watchdog_arm(&link->dog, NULL);
         MPI_Comm_rank(MPI_COMM_WORLD, rank);
         MPI_Comm_size(MPI_COMM_WORLD, n_ranks);
         MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
@@ -111,21 +103,21 @@ amt_link *amt_link_open(int *rank, int *n_ranks) {
 
 void amt_link_close(amt_link *link, amt_status status, bool peers_lost) {
     if (link->uses_mpi) {
-        watchdog dog = {.seconds = FINISH_SECONDS, .status = status};
-        watchdog_start(&dog);
+        amt_watchdog_arm(&link->dog, &(amt_deadline){FINISH_SECONDS, status, NULL});
         if (peers_lost) {
             amt_log(
                 "amtrain: the run is over; MPI_Abort now ends any lost rank that is still there");
             MPI_Abort(MPI_COMM_WORLD, (int)status);
         }
         MPI_Finalize();
-        watchdog_cancel(&dog);
+        amt_watchdog_stop(&link->dog);
     }
     for (int peer = 0; peer < link->n_ranks; peer++)
         amt_queue_free(&link->peers[peer].waiting);
     for (size_t i = 0; i < link->transfers.n; i++)
         amt_message_release(link->transfers.at[i].letter.message);
     amt_queue_free(&link->broken);
+    amt_pieces_free(&link->pieces);
     free(link->transfers.at);
     free(link->requests.at);
     free(link->peers);
@@ -154,8 +146,7 @@ static void start_send(amt_link *link, amt_letter letter) {
     const amt_buffer *body = &letter.message->body;
     MPI_Request *request = add_transfer(link, letter, true);
     link->peers[letter.peer].n_sending++;
-    if (body->n > INT_MAX ||
-        MPI_Isend(body->at, (int)body->n, MPI_BYTE, letter.peer, (int)letter.message->tag,
+    if (MPI_Isend(body->at, (int)body->n, MPI_BYTE, letter.peer, (int)letter.message->tag,
                   MPI_COMM_WORLD, request) != MPI_SUCCESS)
         break_off(link, letter.peer);
 }
@@ -173,7 +164,7 @@ void amt_link_send(amt_link *link, amt_letter letter) {
     } else if (letter.message->body.n <= SMALL_BYTES) {
         start_send(link, letter);
     } else {
-        amt_queue_add(&link->peers[letter.peer].waiting, letter);
+        amt_pieces_cut(&link->pieces, letter, &link->peers[letter.peer].waiting);
         send_waiting(link, letter.peer);
     }
 }
@@ -237,16 +228,23 @@ static bool finish_transfers(amt_link *link, amt_queue *arrived) {
             peer->n_sending--;
             send_waiting(link, current.letter.peer);
         } else {
-            amt_queue_add(arrived, current.letter);
+            amt_queue_add(arrived, current.letter); /* even a piece is a sign of life */
+            if (current.letter.message->tag == TAG_PIECE)
+                amt_pieces_join(&link->pieces, current.letter, arrived);
         }
     }
     return any;
 }
 
-bool amt_link_poll(amt_link *link, amt_queue *arrived) {
+bool amt_link_poll(amt_link *link, double timeout, amt_queue *arrived) {
     if (link->n_ranks == 1)
         return false;
+    amt_watchdog_arm(&link->dog,
+                     &(amt_deadline){AMT_MAX(timeout, LEAST_PATIENCE), AMT_FAILED,
+                                     "a call into MPI has not returned, so this rank exits; if the "
+                                     "run ends, the same command resumes it"});
     const bool started = start_receives(link), finished = finish_transfers(link, arrived);
+    amt_watchdog_arm(&link->dog, NULL);
     for (amt_letter letter; amt_queue_take(&link->broken, &letter);)
         amt_queue_add(arrived, letter);
     return started || finished;

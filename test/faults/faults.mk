@@ -1,7 +1,7 @@
 # Tests that need schedulers, network namespaces or another MPI; and the amtrain that fails on cue.
 
 SABOTEUR := test/faults/saboteur/saboteur
-WRAPPED := amt_crash_working_on amt_link_send amt_machine_inspect amt_cluster_build
+WRAPPED := amt_crash_working_on amt_link_send amt_machine_inspect amt_cluster_build MPI_Improbe
 C_FILES += $(SABOTEUR).c
 OPENMPI5_BUILD ?= build-openmpi5
 OPENMPI5 := $(abspath $(OPENMPI5_BUILD))/env
@@ -24,7 +24,7 @@ test-cluster:
 # All that depends on the MPI library, with the mpirun on PATH.
 test-mpi: saboteur
 	$(RUN_TESTS) test/commands/faults.sh test/commands/watch.sh test/commands/job.sh \
-		test/faults/hosts.sh
+		test/faults/ranks.sh test/faults/hosts.sh
 
 test-openmpi5: $(OPENMPI5)/bin/mpirun
 	scripts/install-packages cluster

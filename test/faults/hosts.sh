@@ -72,6 +72,20 @@ test_worker_killed_in_reduction() {
     expect_lost '[1]'
 }
 
+# While features are computed, recordings stream to the worker as it dies.
+test_worker_killed_while_rank_0_writes_to_it() {
+    isolate
+    need_real_corpus an4
+    make_hosts 4
+    project=$corpus prepare_training
+    local item
+    for item in 20 35 50; do
+        rm -rf out
+        run_sabotaged 1 "item $item kill -KILL \$PPID"
+        expect_lost '[1]'
+    done
+}
+
 test_frozen_worker() {
     isolate
     make_hosts 4
@@ -107,9 +121,25 @@ test_restart_leaves_out_a_host_that_is_gone() {
     ip netns delete $subnet.3
     processes AMTRAIN_JOB_MARK= >>doomed
     xargs kill -KILL <doomed || true
+    await grep "starting it again" run.log
     await jq -e '.ranks | length == 3 and all(.items > 0)' out/status.json
     expect_text "going on without $subnet.3," run.log
     expect_status 0 "$amtrain" stop out
+    expect_end 75
+}
+
+# The worker's many threads draw a partition that takes twice the timeout to arrive.
+test_slow_link_is_not_taken_for_a_cut_one() {
+    isolate
+    need_real_corpus an4
+    make_hosts 2
+    tc qdisc add dev to2 root tbf rate 8mbit burst 64k latency 100ms
+    printf '#!/bin/sh\nexec %s "$@" --set run.threads=$((1 + 149 * OMPI_COMM_WORLD_RANK))\n' "$saboteur" >amtrain
+    chmod +x amtrain
+    start env AMTRAIN="$PWD/amtrain" "$job" train "$corpus" -o out "${settings[@]}"
+    await jq -e '.ranks[1] | .items > 100 or (.alive | not)' out/status.json
+    expect_json out/status.json '.ranks[1].alive'
+    kill -USR1 "$started"
     expect_end 75
 }
 
