@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Error rates through stock PocketSphinx.
+. "${root:?}/test/support/harness.sh"
 
 # expect_error_rate OUT CORPUS MOST
 expect_error_rate() {

@@ -1,6 +1,6 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2119 # make_clean takes options
 # Recordings as people really have them.
-. "$root/test/support/corpus.sh"
+. "${root:?}/test/support/corpus.sh"
 
 # with_lengths BYTES FROM TO: the same file, with these four bytes for both of the header's lengths.
 with_lengths() {

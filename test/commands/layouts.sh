@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # SphinxTrain's, Kaldi's and plain folders, unknown words, check and init.
-. "$root/test/support/corpus.sh"
+. "${root:?}/test/support/corpus.sh"
 
 # Gives ./p SphinxTrain's own configuration, from someone else's machine, edited by sed scripts.
 configure() {

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Agreement with Debian's sphinx_fe, bw and norm.
+. "${root:?}/test/support/harness.sh"
 
 # Fails unless the cepstra of $1 agree under the options that follow.
 expect_same_cepstra() {
@@ -41,7 +42,8 @@ test_frame_counts_agree_with_sphinx_fe_at_every_boundary() {
 
 test_cepstra_of_real_speech_agree_with_sphinx_fe() {
     need_real_corpus an4
-    for id in $(awk 'NR % 50 == 0' "$corpus/etc/an4_train.fileids"); do
+    mapfile -t ids < <(awk 'NR % 50 == 0' "$corpus/etc/an4_train.fileids")
+    for id in "${ids[@]}"; do
         expect_same_cepstra "$corpus/wav/$id.wav" -remove_noise yes
         expect_same_cepstra "$corpus/wav/$id.wav" -lowerf 20 -upperf 7800
     done

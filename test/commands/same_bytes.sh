@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # The model must not depend on who computes it.
+. "${root:?}/test/support/harness.sh"
 
 kernels_here() {
     for kernel in avx512 avx2 neon portable; do

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Lists, transcripts and dictionaries as people really save them give the clean files' model.
-. "$root/test/support/corpus.sh"
+. "${root:?}/test/support/corpus.sh"
 
 edit_all() {
     sed -i -E "$1" "$list" "$text" "$words" p/etc/demo.{phone,filler}
@@ -194,14 +194,15 @@ test_no_id_makes_a_command_write_outside_out() {
     make_clean
     mkdir -p deep/er
     mv p/wav/m1/train-0.wav p/escape.wav
-    sed -i '1s#.*#m1/../../escape#; 2s#.*#../../../stray#; 3s#.*#/tmp/stray#' "$list"
+    sed -i '1s#.*#m1/../../escape#; 2s#.*#../../stray#; '"3s#.*#$PWD/stray#" "$list"
     sed -i 's/ (.*)$//' "$text"
-    find . /tmp/stray* -not -name 'log' -not -name before 2>/dev/null | sort >before || true
+    local before
+    before=$(find . -not -name log | sort)
     expect_status 0 "$amtrain" train p -o deep/er/out "${quick[@]}"
     expect_json deep/er/out/status.json '.utterances_used == 22'
     expect_status 0 "$amtrain" check p -o deep/er/out
     expect_status 0 "$amtrain" accumulate p --model deep/er/out/model -o deep/er/out
     expect_status 0 "$amtrain" check p
     rm -r deep/er/out
-    { find . /tmp/stray* -not -name 'log' -not -name before 2>/dev/null || true; } | sort | diff before -
+    [[ $(find . -not -name log | sort) == "$before" ]]
 }

@@ -1,5 +1,6 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016 # $ in jq programs
 # `amtrain train`, as users meet it.
+. "${root:?}/test/support/harness.sh"
 
 passes_of() {
     jq -sc "[.[] | select(.event == \"pass\") | $2]" "$1/events.jsonl"

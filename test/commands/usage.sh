@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # The command line, and the docs that are made from it.
+. "${root:?}/test/support/harness.sh"
 
 test_bad_usage_exits_with_2() {
     for arguments in '' train 'train project' 'train a b -o out' 'train project -o' 'train project -o out --fast' \

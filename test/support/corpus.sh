@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # For tests of how corpora are read: a clean project to spoil, and the model that it gives.
+. "${root:?}/test/support/harness.sh"
 
 quick=(--set train.max_passes=2 --set model.densities=2)
 

@@ -18,6 +18,8 @@ skip() {
     exit 77
 }
 
+export small corpus
+
 # Sets $small to a synthetic project of 60 sentences, named "demo". Copy it before changing it.
 need_small_corpus() {
     small=$data/small

@@ -39,9 +39,10 @@ typedef AMT_ARRAY(uint32_t) amt_indexes;
 #define AMT_RESERVE(array, count)                                                                  \
     ((array).at = amt_reserve((array).at, &(array).capacity, count, sizeof *(array).at))
 #define AMT_RESIZE(array, count) ((array).n = (count), AMT_RESERVE(array, (array).n))
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot be in brackets */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot be in brackets */
 #define AMT_EACH(type, each, array)                                                                \
     for (type * (each) = (array).at; (each) && (each) < (array).at + (array).n; (each)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define AMT_PUSH(array, ...)                                                                       \
     (AMT_RESERVE(array, (array).n + 1), (array).at[(array).n] = (__VA_ARGS__), (void)(array).n++)
 
