@@ -25,6 +25,13 @@ const char *amt_names_get(const amt_names *names, size_t number) {
     return (const char *)names->bytes.at + start_of(names, number);
 }
 
+/* Keys are too short for a call of memcmp to pay. */
+static bool same_bytes(const char *a, const char *b, size_t size) {
+    while (size && a[size - 1] == b[size - 1])
+        size--;
+    return !size;
+}
+
 /* The slot that holds the key's number plus one, or the empty slot where it belongs. */
 static int32_t *slot_of(const amt_names *names, const void *key, size_t size) {
     uint64_t hash = 0;
@@ -33,8 +40,8 @@ static int32_t *slot_of(const amt_names *names, const void *key, size_t size) {
     for (size_t at = hash >> 32;; at++) {
         int32_t *slot = &names->slots[at & (names->n_slots - 1)];
         const size_t number = (size_t)*slot - 1;
-        if (*slot == 0 || (size_of(names, number) == size &&
-                           memcmp(amt_names_get(names, number), key, size) == 0))
+        if (*slot == 0 ||
+            (size_of(names, number) == size && same_bytes(amt_names_get(names, number), key, size)))
             return slot;
     }
 }

@@ -116,7 +116,14 @@ amt_status amt_text_read(const char *path, amt_line_visitor *visit, void *contex
 }
 
 char *amt_text_field(char **rest) {
-    return *rest && **rest ? strsep(rest, " ") : NULL;
+    char *field = *rest, *end = field;
+    if (!field || !*field)
+        return NULL;
+    while (*end && *end != ' ') /* fields are too short for strsep to pay */
+        end++;
+    *rest = *end ? end + 1 : NULL;
+    *end = 0;
+    return field;
 }
 
 static bool is_invisible(utf8proc_int32_t code) {

@@ -42,7 +42,8 @@ amt_status amt_counts_write(const amt_model *model, const amt_sums *sums, const 
     amt_status status = AMT_OK;
     for (size_t i = 0; i < AMT_COUNT(names); i++) {
         if (status == AMT_OK)
-            status = amt_s3_write(amt_path_join(folder, names[i]).text, &files[i], error);
+            status =
+                amt_s3_write(amt_path_join(folder, names[i]).text, &files[i], AMT_VOLATILE, error);
         amt_buffer_free(&files[i]);
     }
     free(occupancies.at);

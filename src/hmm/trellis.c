@@ -42,31 +42,33 @@ static double *clear_states(amt_doubles *values, int n_states) {
     return values->at + 1;
 }
 
-static inline double arriving(const amt_graph *graph, const double *alpha, ptrdiff_t j) {
-    const amt_arc *arc = graph->arcs.at + graph->states.at[j].first_arc;
-    const amt_arc *end = graph->arcs.at + graph->states.at[j + 1].first_arc;
-    double sum = alpha[j] * arc[0].probability + alpha[j - 1] * arc[1].probability;
-    for (arc += 2; arc < end; arc++)
-        sum += alpha[arc->state] * arc->probability;
-    return sum;
-}
-
 /* Fills wide[first..last] with the frame's forward probabilities, and returns the best. At the
  * first frame `alpha` already holds what arrives. */
 static int64_t emit(const amt_graph *graph, amt_emissions *emissions, int frame,
-                    const double *alpha, uint32_t first, uint32_t last, int64_t *wide) {
+                    const double *restrict alpha, uint32_t first, uint32_t last,
+                    int64_t *restrict wide) {
+    /* In locals, as the compiler must assume that scoring changes what they come from. */
+    const amt_state *state = graph->states.at + first;
+    const amt_arc *const arcs = graph->arcs.at, *arc = arcs + state->first_arc;
+    const amt_window *const windows = emissions->windows;
+    const int64_t now = emissions->origin + frame;
     int64_t best = WIDE_ZERO;
-    for (uint32_t j = first; j <= last; j++) {
-        const double into = frame ? arriving(graph, alpha, j) : alpha[j];
-        wide[j] = WIDE_ZERO;
-        if (into > 0) {
-            const amt_window *window = amt_emissions_at(emissions, graph->states.at[j].senone,
-                                                        graph->states.at[j + 1].senone, frame);
-            const int64_t lane = emissions->origin + frame - window->start;
-            wide[j] = widen(into * window->scores.sum[lane]) +
+    for (ptrdiff_t j = first; j <= (ptrdiff_t)last; j++, state++) {
+        double into = alpha[j] * arc[0].probability + alpha[j - 1] * arc[1].probability;
+        for (arc += 2; __builtin_expect(arc < arcs + state[1].first_arc, 0); arc++)
+            into += alpha[arc->state] * arc->probability;
+        into = frame ? into : alpha[j];
+        int64_t emitted = WIDE_ZERO;
+        if (__builtin_expect(into > 0, 1)) {
+            const amt_window *window = &windows[state->senone];
+            if (__builtin_expect(now - window->start >= AMT_LANES, 0))
+                amt_emissions_score(emissions, state->senone, state[1].senone, frame);
+            const int64_t lane = now - window->start;
+            emitted = widen(into * window->scores.sum[lane]) +
                       (int64_t)window->scores.exponent[lane] * WIDE_UNIT;
-            best = AMT_MAX(best, wide[j]);
         }
+        wide[j] = emitted;
+        best = AMT_MAX(best, emitted);
     }
     return best;
 }
@@ -79,17 +81,19 @@ static int64_t settle(amt_trellis *trellis, double *alpha, uint32_t first, uint3
     const int64_t scale = power * WIDE_UNIT;
     const int64_t least =
         widen((double_bits){.bits = (best - scale) << WIDE_SHIFT}.value * beam) + scale;
-    for (uint32_t j = first; j <= last; j++)
-        alpha[j] =
-            (double_bits){.bits = (wide[j] > least ? wide[j] - scale : 0) << WIDE_SHIFT}.value;
-    while (wide[first] <= least)
-        first++;
-    while (wide[last] <= least)
-        last--;
-    const amt_band band = {first, last - first + 1, trellis->alphas.n};
-    AMT_PUSH(trellis->bands, band);
-    AMT_RESIZE(trellis->alphas, band.offset + band.n);
-    memcpy(trellis->alphas.at + band.offset, alpha + first, band.n * sizeof *alpha);
+    /* The band is written before its ends are known, and then trimmed. */
+    const size_t offset = trellis->alphas.n;
+    double *kept = (double *)AMT_RESERVE(trellis->alphas, offset + last - first + 1) + offset;
+    uint32_t lowest = last, highest = first;
+    for (uint32_t j = first; j <= last; j++) {
+        const int64_t alive = -(int64_t)(wide[j] > least);
+        kept[j - first] = alpha[j] =
+            (double_bits){.bits = ((wide[j] - scale) & alive) << WIDE_SHIFT}.value;
+        lowest = AMT_MIN(lowest, j | ~(uint32_t)alive);
+        highest = AMT_MAX(highest, j & (uint32_t)alive);
+    }
+    AMT_PUSH(trellis->bands, (amt_band){lowest, highest - lowest + 1, offset + lowest - first});
+    trellis->alphas.n = offset + highest - first + 1;
     return power;
 }
 

@@ -68,12 +68,15 @@ typedef struct {
     unsigned long n_base, n_triphones, n_senones;
     int n_states;
     AMT_ARRAY(mdef_entry) entries;
+    amt_names names; /* of the base phones, which are quicker to find here */
+    bool is_unsorted;
 } mdef_reader;
 
 static bool parse_number(const char *field, unsigned long limit, unsigned long *number) {
-    char *end = NULL;
-    *number = strtoul(field, &end, 10);
-    return end != field && !*end && *number < limit;
+    const char *digit = field;
+    for (*number = 0; *digit >= '0' && *digit <= '9' && *number < limit; digit++)
+        *number = 10 * *number + (unsigned long)(*digit - '0');
+    return digit != field && !*digit && *number < limit;
 }
 
 static amt_status read_header(mdef_reader *reader, char *const *fields, amt_error *error) {
@@ -93,6 +96,7 @@ static amt_status read_base(mdef_reader *reader, char *const *fields, const mdef
     if (amt_phones_find(reader->phones, fields[0]) != base)
         return AMT_FAIL(
             error, "the base phones are repeated or out of order, which PocketSphinx refuses too");
+    amt_names_add(&reader->names, fields[0]);
     reader->phones->is_filler[base] |= strcmp(fields[4], "filler") == 0;
     for (int s = 0; s < reader->n_states; s++)
         if (entry->senones[s] != (uint32_t)(base * reader->n_states + s))
@@ -104,12 +108,14 @@ static amt_status read_triphone(mdef_reader *reader, char *const *fields, mdef_e
                                 amt_error *error) {
     int ids[3];
     for (int i = 0; i < 3; i++)
-        if ((ids[i] = amt_phones_find(reader->phones, fields[i])) < 0)
+        if ((ids[i] = amt_names_find(&reader->names, fields[i])) < 0)
             return AMT_FAIL(error, "'%.100s' is not among the base phones", fields[i]);
     const int position = (int)strcspn(AMT_POSITION_LETTERS, fields[3]);
     if (position == AMT_N_POSITIONS || fields[3][1])
         return AMT_FAIL(error, "the word position must be b, e, s or i");
     entry->triphone = amt_triphone_of(ids[0], ids[1], ids[2], position);
+    reader->is_unsorted |=
+        reader->entries.n && reader->entries.at[reader->entries.n - 1].triphone > entry->triphone;
     AMT_PUSH(reader->entries, *entry);
     return AMT_OK;
 }
@@ -141,7 +147,7 @@ static amt_status read_line(void *context, char *line, size_t number, amt_error 
     AMT_TRY(is_base ? read_base(reader, fields, &entry, error)
                     : read_triphone(reader, fields, &entry, error));
     if (!parse_number(fields[5], AMT_MAX_PHONES, &value) ||
-        (int)value != amt_phones_find(reader->phones, fields[0]))
+        (int)value != amt_names_find(&reader->names, fields[0]))
         return AMT_FAIL(error,
                         "only models with one transition matrix per base phone are supported");
     return AMT_OK;
@@ -155,7 +161,7 @@ static amt_status finish_reading(mdef_reader *reader, const char *path, amt_tyin
         return AMT_FAIL(
             error, "%s is cut short, or has no phone " AMT_SILENCE "; copy the model again", path);
     mdef_entry *entries = reader->entries.at;
-    if (entries)
+    if (entries && reader->is_unsorted)
         qsort(entries, reader->entries.n, sizeof *entries, amt_triphones_compare);
     amt_tying_init(tying, reader->phones->n, reader->n_states);
     for (size_t i = 0; entries && i < reader->entries.n; i++)
@@ -177,5 +183,6 @@ amt_status amt_mdef_read(const char *path, amt_phones *phones, amt_tying *tying,
     if (status == AMT_OK)
         status = finish_reading(&reader, path, tying, error);
     free(reader.entries.at);
+    amt_names_free(&reader.names);
     return status;
 }

@@ -24,14 +24,15 @@ void amt_s3_put_array(amt_buffer *words, const uint32_t *sizes, int n_sizes, con
     amt_put(words, values, count * sizeof *values);
 }
 
-amt_status amt_s3_write(const char *path, const amt_buffer *words, amt_error *error) {
+amt_status amt_s3_write(const char *path, const amt_buffer *words, amt_durability durability,
+                        amt_error *error) {
     amt_buffer file = {0};
     AMT_RESERVE(file, words->n + 512);
     amt_put_format(&file, "s3\nversion 1.0\nchksum0 yes\n      " END_OF_HEADER); /* 40 bytes */
     amt_put_u32(&file, BYTE_ORDER_MARK);
     amt_put(&file, words->at, words->n);
     amt_put_u32(&file, checksum(words));
-    const amt_status status = amt_file_replace(path, &file, AMT_DURABLE, error);
+    const amt_status status = amt_file_replace(path, &file, durability, error);
     amt_buffer_free(&file);
     return status;
 }

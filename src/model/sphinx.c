@@ -13,7 +13,8 @@ static amt_status write_array(const char *folder, const char *name, const uint32
                               int n_sizes, const float *values, amt_error *error) {
     amt_buffer words = {0};
     amt_s3_put_array(&words, sizes, n_sizes, values);
-    const amt_status status = amt_s3_write(amt_path_join(folder, name).text, &words, error);
+    const amt_status status =
+        amt_s3_write(amt_path_join(folder, name).text, &words, AMT_DURABLE, error);
     amt_buffer_free(&words);
     return status;
 }

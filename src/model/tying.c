@@ -62,7 +62,12 @@ uint32_t amt_tying_find(const amt_tying *tying, amt_triphone triphone) {
     const amt_triphone *all = tying->triphones.at,
                        lowest = amt_triphone_with(triphone, AMT_POSITION, 0);
     const uint32_t *range = tying->starts.at + pair_of(tying, triphone);
-    uint32_t at = range[0];
+    /* Where every triphone is listed, each is at a known place. */
+    uint32_t at = range[0] + (uint32_t)(amt_triphone_get(triphone, AMT_RIGHT) * AMT_N_POSITIONS +
+                                        amt_triphone_get(triphone, AMT_POSITION));
+    if (at < range[1] && all[at] == triphone)
+        return tying->units.at[at];
+    at = range[0];
     for (uint32_t n = range[1] - at; n > 0; n /= 2)
         at += all[at + n / 2] < lowest ? n - n / 2 : 0;
     uint32_t unit = base;

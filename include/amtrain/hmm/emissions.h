@@ -27,14 +27,7 @@ void amt_emissions_free(amt_emissions *emissions);
 /* `features` must outlive the walk. */
 void amt_emissions_start(amt_emissions *emissions, const amt_features *features);
 
+/* Renews the senone's window, from the frame on. `next` is the senone likely to be scored next. */
 void amt_emissions_score(amt_emissions *emissions, uint32_t senone, uint32_t next, int frame);
-
-/* The senone's window that holds the frame. `next` is the senone likely to be asked for next. */
-static inline const amt_window *amt_emissions_at(amt_emissions *emissions, uint32_t senone,
-                                                 uint32_t next, int frame) {
-    if (emissions->origin + frame >= emissions->windows[senone].start + AMT_LANES)
-        amt_emissions_score(emissions, senone, next, frame);
-    return &emissions->windows[senone];
-}
 
 #endif

@@ -7,7 +7,8 @@
 /* Appends the `n_sizes` sizes, their product and that many floats. */
 void amt_s3_put_array(amt_buffer *words, const uint32_t *sizes, int n_sizes, const float *values);
 
-amt_status amt_s3_write(const char *path, const amt_buffer *words, amt_error *error);
+amt_status amt_s3_write(const char *path, const amt_buffer *words, amt_durability durability,
+                        amt_error *error);
 
 /* Gives the words, in this machine's byte order and without the checksum. */
 amt_status amt_s3_read(const char *path, amt_buffer *words, amt_error *error);
