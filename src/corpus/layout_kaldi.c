@@ -186,6 +186,11 @@ void amt_read_kaldi(amt_corpus *corpus) {
         amt_read_entries(files->fileids.text, read_recording, &reader, corpus->problems);
     if (files->segments.text[0] && has_list)
         amt_read_entries(files->segments.text, read_segment, &reader, corpus->problems);
+    if (files->segments.text[0] && reader.recordings.n && !corpus->utterances.n)
+        amt_problem_add(
+            corpus->problems, AMT_BAD_CORPUS,
+            "%s has no usable segment; fill it in, or remove it to train on whole recordings",
+            files->segments.text);
     for (size_t i = 0; i < reader.recordings.n && !files->segments.text[0]; i++)
         add_utterance(&reader, amt_names_get(&reader.names, i), i, 0,
                       (amt_excerpt){AMT_WHOLE, 0, 0});

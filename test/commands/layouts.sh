@@ -155,6 +155,9 @@ test_kaldi_folders() {
     as_kaldi
     sed -i -E 's# (.*).wav# /tools/sph2pipe -f wav -p -c 2 \1.sph |#' "$scp"
     expect_clean_model 'one channel through sph2pipe'
+    as_kaldi
+    : >p/data/train/segments
+    expect_refusal 'segments has no usable segment'
 
     local id name files=() at=0 n
     as_kaldi
