@@ -45,7 +45,7 @@ $(BUILD)/%.tidy: %.c $(BUILD)/%.o .clang-tidy
 format:
 	clang-format -i $(C_FILES)
 
--include $(wildcard $(BUILD)/test/*/*.d)
+-include $(wildcard $(BUILD)/test/*/*.d $(BUILD)/test/fuzz/*/*.d)
 
 # For a cross compiler that has no libraries but its own: the linker drops all that would need one.
 BARE_SOURCES := $(filter src/kernel/% src/hmm/% src/estimate/%,$(SOURCES)) src/train/job_pass.c \

@@ -39,6 +39,8 @@ void amt_pieces_join(amt_pieces *pieces, amt_letter piece, amt_queue *arrived) {
     amt_reader body = amt_message_reader(piece.message);
     piece_header header;
     AMT_GET(&body, header);
+    if (!amt_reader_left(&body) || body.failed || header.tag >= TAG_BROKEN)
+        return;
     amt_assembly *assembly = find_assembly(pieces, piece.peer, &header);
     amt_buffer *whole = &assembly->letter.message->body;
     const size_t size = amt_reader_left(&body);
