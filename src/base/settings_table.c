@@ -46,6 +46,14 @@ const setting amt_setting_table[] = {
      "For a word that the dictionary lacks: let a garbage model stand for it, skip the utterance, "
      "refuse the corpus, or spell it by its letters, which needs no dictionary."},
 
+        {KEY(corpus.test_fileids, NOTHING), PATH, "",
+     "The recordings that `evaluate` decodes: NAME_test.fileids, or a Kaldi wav.scp."},
+    {KEY(corpus.test_transcripts, NOTHING), PATH, "",
+     "What they say: NAME_test.transcription, or a Kaldi text."},
+    {KEY(corpus.test_folder, NOTHING), PATH, "",
+     "In place of those two: a Kaldi data folder, or a folder of recordings with their "
+     "transcripts."},
+
     {KEY(frontend.samprate, FEATURES), INTEGER_OR("auto", 4000, 96000), "auto",
      "Samples per second; other audio is resampled. auto: the recordings', up to 16,000."},
     {KEY(frontend.frate, FEATURES), INTEGER(20, 500), "100", "Frames per second."},
@@ -130,6 +138,21 @@ const setting amt_setting_table[] = {
      "Let trees ask where in its word a phone stands."},
     {KEY(trees.one_phone_words, TREES), FLAG, "yes",
      "Tie one-phone words over their right context, which PocketSphinx's search ignores."},
+
+        {KEY(evaluate.decoder, NOTHING), TEXT, "pocketsphinx_batch",
+     "The program that `evaluate` runs: a name on PATH, or a path."},
+    {KEY(evaluate.language_model, NOTHING), PATH, "",
+     "An n-gram model, in any form that PocketSphinx reads."},
+    {KEY(evaluate.grammar, NOTHING), PATH, "",
+     "A JSGF grammar. With neither this nor a language model, any word may follow any other."},
+    {KEY(evaluate.language_weight, NOTHING), NUMBER(0.1, 100), "10",
+     "How much the language model counts against the sound."},
+    {KEY(evaluate.insertion_penalty, NOTHING), NUMBER(1e-30, 1000), "0.2",
+     "The factor on a sentence's probability for each word."},
+    {KEY(evaluate.beam, NOTHING), NUMBER(1e-280, 0.1), "1e-80",
+     "The decoder's beam for states and phones."},
+    {KEY(evaluate.word_beam, NOTHING), NUMBER(1e-280, 0.1), "1e-40",
+     "The decoder's beam for the ends of words."},
 
     {KEY(run.threads, NOTHING), INTEGER_OR("auto", 1, 1024), "auto",
      "Compute threads per rank. auto: the rank's share of its cores."},

@@ -21,7 +21,9 @@ typedef struct {
     int layout, unknown_words, raw_rate;
     bool raw, cut_zeros;
     amt_path fileids, transcripts, segments, speakers, dictionary, fillers, phones;
-    amt_path audio, audio_extension, features, features_extension;
+        amt_path audio, audio_extension, features, features_extension;
+    amt_path test_fileids, test_transcripts, test_folder;
+
 } amt_corpus_settings;
 
 /* The names are those of PocketSphinx's feat.params. */
@@ -54,6 +56,11 @@ typedef struct {
 } amt_tree_settings;
 
 typedef struct {
+    amt_path decoder, language_model, grammar;
+    double language_weight, insertion_penalty, beam, word_beam;
+} amt_evaluate_settings;
+
+typedef struct {
     int threads, kernel, cache_mb;
     double worker_timeout, max_seconds;
 } amt_run_settings;
@@ -67,7 +74,7 @@ typedef enum {
     AMT_FROM_COMMAND
 } amt_origin;
 
-enum { AMT_MAX_SETTINGS = 96, AMT_MAX_STAGES = 24, AMT_MAX_STAGE_SETTINGS = 12 };
+enum { AMT_MAX_SETTINGS = 128, AMT_MAX_STAGES = 24, AMT_MAX_STAGE_SETTINGS = 12 };
 
 /* One step of a recipe, and the settings that differ while it runs. */
 typedef struct {
@@ -87,7 +94,9 @@ typedef struct {
     amt_search_settings search;
     amt_train_settings train;
     amt_tree_settings trees;
+        amt_evaluate_settings evaluate;
     amt_run_settings run;
+
     amt_stage stages[AMT_MAX_STAGES];
     int n_stages;
     amt_origin stages_origin;
