@@ -11,7 +11,7 @@
 #define NUMBER_OR(zero, least, most) SETTING_NUMBER, least, most, zero
 
 const setting amt_setting_table[] = {
-    {KEY(recipe, NOTHING), CHOICE("default, fast, sphinxtrain"), "default",
+    {KEY(recipe, NOTHING), CHOICE("default, fast, best, sphinxtrain"), "default",
      "The list of stages, with presets for other settings."},
 
     {KEY(corpus.layout, NOTHING), CHOICE("auto, sphinx, kaldi, folder"), "auto",
@@ -38,6 +38,8 @@ const setting amt_setting_table[] = {
     {KEY(corpus.cut_zeros, FEATURES), FLAG, "yes",
      "Cut stretches of exact zeros out of the audio, and give silence a density for them instead. "
      "Unset, it is off where they are the only silence, as in gated or synthetic speech."},
+    {KEY(corpus.speed_change, FEATURES), NUMBER_OR("none", 0.01, 0.2), "none",
+     "Also train on two copies of each recording, slower and faster by this share."},
     {KEY(corpus.features, NOTHING), PATH, "",
      "A folder of .mfc files to use in place of audio. The front end then defaults to "
      "SphinxTrain's."},
@@ -46,7 +48,7 @@ const setting amt_setting_table[] = {
      "For a word that the dictionary lacks: let a garbage model stand for it, skip the utterance, "
      "refuse the corpus, or spell it by its letters, which needs no dictionary."},
 
-        {KEY(corpus.test_fileids, NOTHING), PATH, "",
+    {KEY(corpus.test_fileids, NOTHING), PATH, "",
      "The recordings that `evaluate` decodes: NAME_test.fileids, or a Kaldi wav.scp."},
     {KEY(corpus.test_transcripts, NOTHING), PATH, "",
      "What they say: NAME_test.transcription, or a Kaldi text."},
@@ -83,15 +85,26 @@ const setting amt_setting_table[] = {
      "batch subtracts each utterance's mean cepstrum."},
     {KEY(frontend.varnorm, FEATURES), FLAG, "no",
      "Also scale each utterance to unit variance. Such a model cannot decode a stream."},
-    {KEY(frontend.feat, FEATURES), CHOICE("1s_c_d_dd"), "1s_c_d_dd",
-     "The features: cepstra, deltas and double deltas."},
+    {KEY(frontend.feat, FEATURES),
+     CHOICE("auto, 1s_c_d_dd, 1s_3c, 1s_4c, s2_4x, s3_1x39, 1s_c_d_ld_dd, 1s_c_d, 1s_c"), "auto",
+     "The features, by PocketSphinx's names. auto: cepstra with deltas and double deltas "
+     "(1s_c_d_dd), until an `lda` stage splices nine frames (1s_4c)."},
 
     {KEY(model.type, TOPOLOGY), CHOICE("continuous, ptm, semi"), "continuous",
-     "How senones share Gaussians. Only continuous models can be trained so far."},
+     "Who shares Gaussians: no senones, those of one phone, or all."},
     {KEY(model.senones, TREES), INTEGER_OR("auto", 1, 32766), "auto",
      "Tied states, besides the context-independent ones. auto: by the amount of speech."},
     {KEY(model.densities, MIXTURES), INTEGER_OR("auto", 1, AMT_MAX_DENSITIES), "auto",
-     "Gaussians per senone. auto: by the amount of speech."},
+     "The most Gaussians per senone, or per codebook in ptm and semi. auto: by the amount of "
+     "speech."},
+    {KEY(model.dimensions, TRANSFORM), INTEGER(1, AMT_MAX_DIMS), "39",
+     "The most that an `lda` stage keeps."},
+    {KEY(model.streams, MIXTURES), TEXT, "",
+     "The streams of a ptm or semi model, as PocketSphinx's -svspec. Unset: thirds of the vector, "
+     "or the four of s2_4x."},
+    {KEY(model.variance_scale, NOTHING), NUMBER(0.25, 4), "1",
+     "The factor on a continuous model's variances as it is written. New speakers vary more than "
+     "those it was trained on."},
     {KEY(model.states, TOPOLOGY), INTEGER(2, AMT_MAX_STATES), "3",
      "Emitting states per phone; 3 and 5 are usual."},
     {KEY(model.skips, TOPOLOGY), FLAG, "no", "Let a path skip one state."},
@@ -102,6 +115,8 @@ const setting amt_setting_table[] = {
      "Allow silence between words and at the edges. no: only where the transcript writes it."},
     {KEY(search.silence_probability, PASSES), NUMBER(1e-6, 0.999), "0.2",
      "The prior of an optional silence between words."},
+    {KEY(search.viterbi, PASSES), FLAG, "no",
+     "Count the best path alone, and not all paths by their probability."},
     {KEY(search.beam, PASSES), NUMBER(1e-280, 0.1), "1e-60",
      "Drop states this much less likely than a frame's best."},
     {KEY(search.retry_beam, PASSES), NUMBER_OR("none", 1e-280, 0.1), "1e-250",
@@ -115,6 +130,9 @@ const setting amt_setting_table[] = {
      "The fewest passes at each size of model."},
     {KEY(train.max_passes, PASSES), INTEGER(1, 1000), "10",
      "The most passes at each size of model; it wins over min_passes."},
+    {KEY(train.short_passes, TOPOLOGY), INTEGER(0, 1000), "0",
+     "Passes after the flat start that see only the shortest utterances."},
+    {KEY(train.copies, PASSES), FLAG, "yes", "Use the copies that corpus.speed_change makes."},
     {KEY(train.convergence, PASSES), NUMBER(0, 100), "0.1",
      "Move on when a pass gains no more log-likelihood per frame than this."},
     {KEY(train.max_skipped, NOTHING), NUMBER(0, 1), "0.25",
@@ -123,6 +141,10 @@ const setting amt_setting_table[] = {
      "Start silence from this share of each utterance, its quietest frames. 0: start it like "
      "speech."},
     {KEY(train.variance_floor, PASSES), NUMBER(1e-8, 1), "1e-4", "The least variance."},
+    {KEY(train.relative_floor, PASSES), NUMBER(0, 1), "0",
+     "The least variance, as a share of the mean one in its dimension."},
+    {KEY(train.weight_smoothing, PASSES), NUMBER(0, 1000), "10",
+     "In ptm and semi, frames' worth of its phone state's weights added to each senone's."},
     {KEY(train.variance_smoothing, PASSES), NUMBER(0, 1000), "30",
      "Frames' worth of the mean variance added to each Gaussian's."},
     {KEY(train.weight_floor, PASSES), NUMBER(1e-12, 1e-3), "1e-5", "The least mixture weight."},
@@ -130,6 +152,8 @@ const setting amt_setting_table[] = {
      "The least probability of an allowed transition."},
     {KEY(train.max_densities, MIXTURES), INTEGER_OR("none", 1, AMT_MAX_DENSITIES), "none",
      "Stop splitting here, short of model.densities. For a stage that only prepares alignments."},
+    {KEY(train.density_power, MIXTURES), NUMBER(0, 1), "0",
+     "Give a senone densities by this power of its frames. 0: the same to all."},
     {KEY(train.frames_per_density, MIXTURES), NUMBER(1, 10000), "20",
      "Split a senone only while its densities keep this many frames each."},
 
@@ -139,7 +163,25 @@ const setting amt_setting_table[] = {
     {KEY(trees.one_phone_words, TREES), FLAG, "yes",
      "Tie one-phone words over their right context, which PocketSphinx's search ignores."},
 
-        {KEY(evaluate.decoder, NOTHING), TEXT, "pocketsphinx_batch",
+    {KEY(trees.questions, NOTHING), PATH, "",
+     "A file of questions, in SphinxTrain's form. Unset, they are made by clustering the phones."},
+
+    {KEY(mmi.passes, MMI), INTEGER(1, 100), "4", "The most updates in an `mmi` stage."},
+    {KEY(mmi.held_out, MMI), NUMBER_OR("none", 0.01, 0.5), "0.1",
+     "The share of the speech, in whole speakers, that judges each update and takes no part in "
+     "it."},
+    {KEY(mmi.acoustic_scale, MMI), NUMBER(0.01, 1), "0.1",
+     "The power that likelihoods are raised to."},
+    {KEY(mmi.boost, MMI), NUMBER(0, 10), "0.1",
+     "Log-likelihood given to a rival path for each frame in a wrong phone."},
+    {KEY(mmi.damping, MMI), NUMBER(0.5, 100), "2",
+     "The constant E of extended Baum-Welch. More makes smaller steps."},
+    {KEY(mmi.smoothing, MMI), NUMBER(1, 10000), "50",
+     "Frames' worth of a Gaussian's old shape added to its new one."},
+    {KEY(mmi.beam, MMI), NUMBER(1e-12, 0.1), "1e-4",
+     "Drop rival states this much less likely than a frame's best."},
+
+    {KEY(evaluate.decoder, NOTHING), TEXT, "pocketsphinx_batch",
      "The program that `evaluate` runs: a name on PATH, or a path."},
     {KEY(evaluate.language_model, NOTHING), PATH, "",
      "An n-gram model, in any form that PocketSphinx reads."},

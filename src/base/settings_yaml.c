@@ -13,6 +13,9 @@ static const char *const recipes[] = {[AMT_RECIPE_DEFAULT] =
                                           ,
                                       [AMT_RECIPE_FAST] =
 #include "recipes/fast.inc"
+                                          ,
+                                      [AMT_RECIPE_BEST] =
+#include "recipes/best.inc"
                                           , [AMT_RECIPE_SPHINXTRAIN] =
 #include "recipes/sphinxtrain.inc"
 };

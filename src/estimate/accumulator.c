@@ -1,46 +1,59 @@
 #include "amtrain/estimate/accumulator.h"
 
+#include <string.h>
+
+amt_batcher amt_batcher_new(size_t n_targets, size_t row_size) {
+    return (amt_batcher){(uint32_t)row_size, amt_alloc(n_targets, sizeof(uint32_t)), {0}};
+}
+
+void amt_batcher_free(amt_batcher *batcher) {
+    free(batcher->open);
+    free(batcher->batches.at);
+}
+
+void amt_batcher_clear(amt_batcher *batcher) {
+    AMT_EACH (const amt_target_batch, batch, batcher->batches)
+        batcher->open[batch->target] = 0;
+    batcher->batches.n = 0;
+}
+
 void amt_accumulator_init(amt_accumulator *accumulator, const amt_layout *layout, size_t n_targets,
                           const amt_kernel *kernel, const amt_scorer *scorer) {
     *accumulator = (amt_accumulator){
         .layout = *layout,
         .kernel = kernel,
         .scorer = scorer,
-        .open = amt_alloc(n_targets, sizeof(uint32_t)),
+        .batcher = amt_batcher_new(n_targets, (size_t)layout->row_size),
         .shares = amt_alloc((size_t)AMT_MAX_DENSITIES * AMT_LANES, sizeof(float))};
 }
 
 void amt_accumulator_free(amt_accumulator *accumulator) {
-    free(accumulator->open);
-    free(accumulator->batches.at);
+    amt_batcher_free(&accumulator->batcher);
     free(accumulator->rows.at);
     free(accumulator->shares);
 }
 
-/* Lays each frame out as a row of the sums. */
-static void make_rows(amt_accumulator *accumulator, const amt_features *features) {
-    const size_t row_size = (size_t)accumulator->layout.row_size,
-                 n_frames = amt_round_up((size_t)features->n_frames, AMT_LANES);
-    const int n_dims = features->n_dims;
-    AMT_RESIZE(accumulator->rows, n_frames * row_size);
-    _Alignas(64) float block[AMT_MAX_ROW][AMT_LANES];
+void amt_make_rows(const amt_kernel *kernel, const amt_features *features, bool squares,
+                   size_t row_size, amt_floats *rows) {
+    const size_t n_frames = amt_round_up((size_t)features->n_frames, AMT_LANES),
+                 n_dims = (size_t)features->n_dims;
+    AMT_RESIZE(*rows, n_frames * row_size);
+    _Alignas(64) float block[AMT_MAX(AMT_MAX_ROW, AMT_MAX_RAW_DIMS + AMT_LANES)][AMT_LANES];
     uint32_t starts[AMT_LANES];
     for (uint32_t lane = 0; lane < AMT_LANES; lane++) {
         starts[lane] = lane * AMT_LANES;
-        for (size_t i = 2 * (size_t)n_dims; i < row_size; i++)
+        for (size_t i = n_dims; i < row_size; i++)
             block[i][lane] = 1;
     }
     for (size_t t = 0; t < n_frames; t += AMT_LANES) {
-        for (int d = 0; d < n_dims; d++) {
-            const float *x = features->columns.at + (size_t)d * features->stride + t;
-            for (int lane = 0; lane < AMT_LANES; lane++) {
-                block[d][lane] = x[lane];
+        for (size_t d = 0; d < n_dims; d++) {
+            const float *x = features->columns.at + d * features->stride + t;
+            memcpy(block[d], x, sizeof *block);
+            for (int lane = 0; squares && lane < AMT_LANES; lane++)
                 block[n_dims + d][lane] = x[lane] * x[lane];
-            }
         }
         for (size_t i = 0; i < row_size; i += AMT_LANES)
-            accumulator->kernel->transpose(block[i], starts,
-                                           accumulator->rows.at + t * row_size + i, row_size);
+            kernel->transpose(block[i], starts, rows->at + t * row_size + i, row_size);
     }
 }
 
@@ -65,10 +78,12 @@ void amt_accumulator_flush(amt_accumulator *accumulator, const amt_features *fea
     static const float whole[AMT_LANES] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
     const amt_scorer *scorer = accumulator->scorer;
     const amt_layout *layout = &accumulator->layout;
-    make_rows(accumulator, features);
-    for (size_t i = 0; i < accumulator->batches.n; i++) {
-        amt_target_batch *batch = &accumulator->batches.at[i];
-        const uint32_t target = batch->target, next = batch[i + 1 < accumulator->batches.n].target;
+    amt_make_rows(accumulator->kernel, features, true, (size_t)layout->row_size,
+                  &accumulator->rows);
+    for (size_t i = 0; i < accumulator->batcher.batches.n; i++) {
+        amt_target_batch *batch = &accumulator->batcher.batches.at[i];
+        const uint32_t target = batch->target,
+                       next = batch[i + 1 < accumulator->batcher.batches.n].target;
         const int n_densities = scorer ? amt_scorer_size(scorer, target) : 1;
         int64_t *sums =
             tally->sums + amt_layout_row(layout, scorer ? scorer->starts[target] : target);
@@ -79,9 +94,8 @@ void amt_accumulator_flush(amt_accumulator *accumulator, const amt_features *fea
             &batch->frames, n_densities > 1 ? accumulator->shares : whole, n_densities, least,
             accumulator->rows.at, layout->scales, (size_t)layout->row_size, sums);
         amt_tally_unlock(tally, target + 1);
-        accumulator->open[target] = 0;
     }
-    accumulator->batches.n = 0;
+    amt_batcher_clear(&accumulator->batcher);
 }
 
 void amt_accumulator_flush_counts(const amt_layout *layout, double *counts, size_t n,

@@ -142,7 +142,11 @@ void amt_tree_rules_make(amt_tree_rules *rules, const amt_tree_statistics *stati
         rules, n_phones, n_states,
         amt_alloc((size_t)n_phones * n_states * statistic_size(rules->n_dims), sizeof(double))};
     gather(&phones, statistics);
-    for (amt_triphone_part side = AMT_RIGHT; side <= AMT_LEFT; side++) {
+    for (size_t i = 0; statistics->given && i < statistics->given->n; i++)
+        add_question(rules, (amt_triphone_part)statistics->given->at[i].part,
+                     &statistics->given->at[i].set);
+    const bool is_given = rules->questions.n;
+    for (amt_triphone_part side = AMT_RIGHT; side <= AMT_LEFT && !is_given; side++) {
         add_clusters(&phones, side, side == AMT_LEFT ? n_states - 1 : 0, 1);
         add_clusters(&phones, side, n_states / 2, 1);
         add_clusters(&phones, side, 0, n_states);

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "amtrain/base/numeric.h"
 #include "amtrain/estimate/update.h"
 
 /* How far the halves move apart, each way, in standard deviations. */
@@ -16,10 +17,13 @@ static void halve(amt_mixtures *mixtures, size_t density, size_t twin) {
     }
 }
 
-static void split_senone(amt_mixtures *to, const amt_mixtures *from, size_t senone, int wanted) {
+static void split_senone(amt_mixtures *to, const amt_mixtures *from, size_t senone, int wanted,
+                         amt_indexes *parents) {
     const int n = amt_mixture_size(from, senone), size = AMT_MAX(n, AMT_MIN(wanted, 2 * n));
     const size_t first = amt_mixtures_add_copy(to, from, senone, size);
     bool was_split[AMT_MAX_DENSITIES] = {false};
+    for (int k = 0; parents && k < n; k++)
+        AMT_PUSH(*parents, (uint32_t)k);
     for (int twin = n; twin < size; twin++) {
         int heaviest = -1;
         for (int k = 0; k < n; k++)
@@ -27,17 +31,28 @@ static void split_senone(amt_mixtures *to, const amt_mixtures *from, size_t seno
                 (heaviest < 0 || to->weights.at[first + k] > to->weights.at[first + heaviest]))
                 heaviest = k;
         was_split[heaviest] = true;
+        if (parents)
+            AMT_PUSH(*parents, (uint32_t)heaviest);
         halve(to, first + heaviest, first + twin);
     }
 }
 
-void amt_split(amt_mixtures *mixtures, int width, const amt_train_settings *settings) {
+void amt_split(amt_mixtures *mixtures, int least, int width, const amt_train_settings *settings,
+               amt_indexes *parents) {
+    enum {
+        FULL_SHARE = 4
+    }; /* a senone with this many times the mean occupancy gets all of `width` */
+    double full = 1;
+    AMT_EACH (const float, occupancy, mixtures->occupancies)
+        full += FULL_SHARE * *occupancy / (double)mixtures->occupancies.n;
     amt_mixtures wider;
     amt_mixtures_init(&wider, mixtures->n_dims);
-    for (size_t senone = 0; senone < mixtures->occupancies.n; senone++)
-        split_senone(
-            &wider, mixtures, senone,
-            (int)AMT_MIN(mixtures->occupancies.at[senone] / settings->frames_per_density, width));
+    for (size_t senone = 0; senone < mixtures->occupancies.n; senone++) {
+        const double occupancy = mixtures->occupancies.at[senone];
+        const double share = amt_pow(fmin((occupancy + 1) / full, 1), settings->density_power);
+        const int wanted = (int)fmin(occupancy / settings->frames_per_density, width * share + 0.5);
+        split_senone(&wider, mixtures, senone, AMT_MAX(wanted, least), parents);
+    }
     amt_mixtures_free(mixtures);
     *mixtures = wider;
 }

@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* The greatest power of two that keeps `total` under 2^62. */
-static float scale_for(double total) {
+float amt_scale_for(double total) {
     int exponent = 0;
     frexp(total, &exponent);
     return (float)ldexp(1, 62 - exponent);
@@ -17,11 +16,24 @@ amt_layout amt_layout_of(int n_dims, const float *bounds, uint64_t n_frames, siz
                          .first_row = amt_round_up(n_transitions, AMT_LANES)};
     for (int d = 0; d < n_dims; d++) {
         const double bound = AMT_MAX(bounds[d], 1);
-        layout.scales[d] = scale_for(frames * bound);
-        layout.scales[n_dims + d] = scale_for(frames * bound * bound);
+        layout.scales[d] = amt_scale_for(frames * bound);
+        layout.scales[n_dims + d] = amt_scale_for(frames * bound * bound);
     }
-    layout.scales[amt_layout_count(&layout)] = scale_for(frames);
+    layout.scales[amt_layout_count(&layout)] = amt_scale_for(frames);
     return layout;
+}
+
+size_t amt_layouts_for(const amt_model *model, const float *largest_cepstra, uint64_t n_frames,
+                       amt_layout *layouts) {
+    float bounds[AMT_MAX_DIMS];
+    amt_space_bound(&model->space, largest_cepstra, bounds);
+    size_t end = model->transitions.n + model->tied.weights.n;
+    for (int s = 0; s < model->space.n_streams; s++) {
+        const amt_mixtures *stream = amt_model_stream(model, s);
+        layouts[s] = amt_layout_of(stream->n_dims, bounds + model->space.starts[s], n_frames, end);
+        end = amt_layout_row(&layouts[s], stream->weights.n);
+    }
+    return end;
 }
 
 double amt_sums_get(const amt_sums *sums, size_t row, double *values) {

@@ -3,22 +3,20 @@
 #include <float.h>
 
 #include "amtrain/base/threads.h"
-
-/* Under this many frames a Gaussian would collapse onto them, so it keeps its old shape. */
-#define MIN_OCCUPANCY 2.0
+#include "amtrain/estimate/tied.h"
 
 typedef struct {
     amt_mixtures *mixtures;
     const amt_sums *sums;
     const amt_train_settings *settings;
-    double prior[AMT_MAX_DIMS]; /* the mean variance, times the frames that it counts for */
+    double prior[AMT_MAX_DIMS]; /* the mean variance */
 } update_job;
 
 static void find_prior(update_job *job) {
     const int n_dims = job->mixtures->n_dims;
     double total = 0, row[AMT_MAX_ROW];
     for (size_t density = 0; density < job->mixtures->weights.n; density++) {
-        if (amt_sums_occupancy(job->sums, density) < MIN_OCCUPANCY)
+        if (amt_sums_occupancy(job->sums, density) < AMT_MIN_OCCUPANCY)
             continue;
         const double n = amt_sums_get(job->sums, density, row);
         for (int d = 0; d < n_dims; d++)
@@ -26,7 +24,7 @@ static void find_prior(update_job *job) {
         total += n;
     }
     for (int d = 0; d < n_dims && total > 0; d++)
-        job->prior[d] *= job->settings->variance_smoothing / total;
+        job->prior[d] /= total;
 }
 
 static void update_gaussian(const update_job *job, size_t density, size_t sums_row,
@@ -39,9 +37,12 @@ static void update_gaussian(const update_job *job, size_t density, size_t sums_r
                  per_smoothed = 1 / (n + smoothing);
     for (int d = 0; d < n_dims; d++) {
         const double mean = row[d] * per_frame;
-        const double variance = (row[n_dims + d] - row[d] * mean + job->prior[d]) * per_smoothed;
+        const double variance =
+            (row[n_dims + d] - row[d] * mean + smoothing * job->prior[d]) * per_smoothed;
         means[d] = (float)mean;
-        variances[d] = (float)AMT_MAX(variance, job->settings->variance_floor);
+        variances[d] =
+            (float)AMT_MAX(variance, AMT_MAX(job->settings->variance_floor,
+                                             job->settings->relative_floor * job->prior[d]));
     }
 }
 
@@ -53,12 +54,12 @@ static void update_senone(void *context, size_t senone) {
     for (size_t density = first; density < end; density++)
         total += amt_sums_occupancy(job->sums, density);
     mixtures->occupancies.at[senone] = (float)total;
-    if (total < MIN_OCCUPANCY)
+    if (total < AMT_MIN_OCCUPANCY)
         return;
     for (size_t density = first; density < end; density++) {
         const double occupancy = amt_sums_occupancy(job->sums, density);
         mixtures->weights.at[density] = (float)occupancy;
-        if (occupancy >= MIN_OCCUPANCY)
+        if (occupancy >= AMT_MIN_OCCUPANCY)
             update_gaussian(job, density, density, job->settings->variance_smoothing);
     }
     amt_floor_probabilities(mixtures->weights.at + first, end - first, job->settings->weight_floor,
@@ -72,7 +73,7 @@ static void update_transitions(amt_model *model, const amt_sums *sums, double fl
         double total = 0;
         for (size_t i = 0; i < width; i++)
             total += amt_sums_transition(sums, row + i);
-        if (total < MIN_OCCUPANCY)
+        if (total < AMT_MIN_OCCUPANCY)
             continue;
         for (size_t i = 0; i < width; i++)
             if (probabilities[i] > 0)
@@ -83,16 +84,21 @@ static void update_transitions(amt_model *model, const amt_sums *sums, double fl
 
 void amt_update(amt_model *model, const amt_sums *sums, const amt_train_settings *settings,
                 int n_threads) {
-    update_job job = {.mixtures = &model->mixtures, .sums = sums, .settings = settings};
-    if (settings->variance_smoothing > 0)
-        find_prior(&job);
-    amt_parallel_for(n_threads, model->mixtures.occupancies.n, update_senone, &job);
+    for (int s = 0; s < model->space.n_streams; s++) {
+        update_job job = {
+            .mixtures = amt_model_stream(model, s), .sums = &sums[s], .settings = settings};
+        if (settings->variance_smoothing > 0 || settings->relative_floor > 0)
+            find_prior(&job);
+        amt_parallel_for(n_threads, job.mixtures->occupancies.n, update_senone, &job);
+    }
+    if (model->tied.width)
+        amt_tied_update_weights(model, sums, settings);
     update_transitions(model, sums, settings->transition_floor);
 }
 
 void amt_flat_start(amt_model *model, const amt_sums *sums, const amt_train_settings *settings) {
     const update_job job = {.mixtures = &model->mixtures, .sums = sums, .settings = settings};
-    const bool has_quiet = amt_sums_occupancy(sums, AMT_ROW_QUIET) >= 10 * MIN_OCCUPANCY;
+    const bool has_quiet = amt_sums_occupancy(sums, AMT_ROW_QUIET) >= 10 * AMT_MIN_OCCUPANCY;
     for (int senone = 0; senone < model->tying.n_senones; senone++) {
         const size_t density = amt_mixtures_add(&model->mixtures, 1, 0);
         const bool is_silence = senone / model->tying.n_states == model->phones.silence;

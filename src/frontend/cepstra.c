@@ -26,12 +26,14 @@ static size_t block_span(const amt_filterbank *bank) {
         (AMT_LANES - 1) * (size_t)bank->shift + (size_t)bank->window_size + AMT_LANES, AMT_LANES);
 }
 
-amt_frontend *amt_frontend_new(const amt_frontend_settings *settings, const amt_kernel *kernel) {
+amt_frontend *amt_frontend_new(const amt_frontend_settings *settings, double speed,
+                               const amt_kernel *kernel) {
     amt_frontend *frontend = amt_alloc(1, sizeof *frontend);
     frontend->settings = *settings;
     frontend->kernel = kernel;
-    amt_frontend_tables_init(&frontend->tables, settings);
-    frontend->work = amt_alloc(2 * (size_t)settings->nfft * AMT_LANES, sizeof(float));
+    amt_frontend_tables_init(&frontend->tables, settings, speed);
+    frontend->work =
+        amt_alloc(2 * (size_t)frontend->tables.bank.n_points * AMT_LANES, sizeof(float));
     frontend->emphasised = amt_alloc(block_span(&frontend->tables.bank), sizeof(float));
     return frontend;
 }
@@ -92,7 +94,7 @@ void amt_frontend_cepstra(amt_frontend *frontend, const float *samples, size_t n
 }
 
 void amt_frontend_silence(const amt_frontend_settings *settings, float *cepstra) {
-    amt_frontend *frontend = amt_frontend_new(settings, amt_kernel_find(AMT_KERNEL_AUTO));
+    amt_frontend *frontend = amt_frontend_new(settings, 1, amt_kernel_find(AMT_KERNEL_AUTO));
     amt_frontend_cepstra(frontend, &(float){0}, 1,
                          &(amt_floats){cepstra, 0, (size_t)settings->ncep});
     amt_frontend_free(frontend);

@@ -9,14 +9,20 @@ static const char *const keys[] = {
     "upperf",        "transform", "lifter",   "ncep", "remove_noise", "remove_dc", "dither",
     "round_filters", "unit_area", "doublebw", "feat", "cmn",          "varnorm"};
 
-void amt_params_put(const amt_frontend_settings *frontend, const float *mean_cepstrum,
-                    amt_buffer *text) {
-    const amt_settings settings = {.frontend = *frontend};
+void amt_params_put(const amt_frontend_settings *frontend, const amt_space *space,
+                    const float *mean_cepstrum, amt_buffer *text) {
+    amt_settings settings = {.frontend = *frontend};
+    settings.frontend.feat = space->feat;
     for (size_t i = 0; i < AMT_COUNT(keys); i++) {
         amt_put_format(text, "-%s ", keys[i]);
         amt_settings_put_value(&settings, amt_path_format("frontend.%s", keys[i]).text, text);
         amt_put_format(text, "\n");
     }
+    amt_buffer svspec = {0};
+    amt_space_put_svspec(space, &svspec);
+    if (svspec.n)
+        amt_put_format(text, "-svspec %s\n", amt_buffer_text(&svspec));
+    amt_buffer_free(&svspec);
     amt_put_format(text, "-ceplen %d\n-remove_silence no\n-agc none\n-cmninit ", frontend->ncep);
     for (int c = 0; c < frontend->ncep; c++)
         amt_put_format(text, "%.2f%s", mean_cepstrum[c], c + 1 < frontend->ncep ? "," : "\n");
@@ -24,9 +30,12 @@ void amt_params_put(const amt_frontend_settings *frontend, const float *mean_cep
 
 amt_status amt_params_apply(amt_settings *settings, const char *name, const char *value,
                             amt_origin origin, amt_error *error) {
-    if (strcmp(name, "svspec") == 0 || (strcmp(name, "agc") == 0 && strcmp(value, "none") != 0))
-        return AMT_FAIL(error, "%s %.100s is not supported; only continuous models without it are",
-                        name, value);
+    if (strcmp(name, "svspec") == 0)
+        return amt_settings_set(settings, "model.streams", value, origin, "", error);
+    if (strcmp(name, "ldadim") == 0 && strcmp(value, "0") != 0)
+        return amt_settings_set(settings, "model.dimensions", value, origin, "", error);
+    if (strcmp(name, "agc") == 0 && strcmp(value, "none") != 0)
+        return AMT_FAIL(error, "agc %.100s is not supported; only none is", value);
     if (strcmp(name, "cmn") == 0 && strcmp(value, "none") != 0)
         value = "batch"; /* the other kinds differ only in decoding a stream */
     if (strcmp(name, "nfft") == 0 && strcmp(value, "0") == 0)
@@ -49,16 +58,19 @@ static amt_status read_param_line(void *settings, char *line, size_t number, amt
     return AMT_OK;
 }
 
-amt_status amt_params_read(const char *path, amt_frontend_settings *frontend, amt_error *error) {
-    amt_settings settings;
-    amt_settings_init(&settings);
-    settings.frontend.nfilt = 40;
-    settings.frontend.lowerf = 133.33334;
-    settings.frontend.upperf = 6855.4976;
-    settings.frontend.transform = AMT_TRANSFORM_LEGACY;
-    settings.frontend.lifter = 0;
-    settings.frontend.remove_noise = true;
-    AMT_TRY(amt_text_read(path, read_param_line, &settings, error));
-    *frontend = settings.frontend;
+amt_status amt_params_read(const char *path, amt_settings *settings, amt_error *error) {
+    amt_settings found;
+    amt_settings_init(&found);
+    found.frontend.nfilt = 40;
+    found.frontend.lowerf = 133.33334;
+    found.frontend.upperf = 6855.4976;
+    found.frontend.transform = AMT_TRANSFORM_LEGACY;
+    found.frontend.lifter = 0;
+    found.frontend.remove_noise = true;
+    found.model.dimensions = AMT_MAX_DIMS;
+    AMT_TRY(amt_text_read(path, read_param_line, &found, error));
+    settings->frontend = found.frontend;
+    settings->model.streams = found.model.streams;
+    settings->model.dimensions = found.model.dimensions;
     return AMT_OK;
 }

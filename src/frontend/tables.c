@@ -98,13 +98,14 @@ amt_status amt_frontend_resolve(amt_frontend_settings *settings, amt_error *erro
     return check_filters(settings, error);
 }
 
-static void make_filters(amt_frontend_tables *tables, const amt_frontend_settings *settings) {
+static void make_filters(amt_frontend_tables *tables, const amt_frontend_settings *settings,
+                         const amt_frontend_settings *heard) {
     for (int f = 0; f < settings->nfilt; f++) {
         const triangle shape = filter_shape(settings, f);
         const float height = settings->unit_area ? 2 / (shape.high - shape.low) : 1;
         int32_t *first = &tables->filter_bins[2 * f], *count = first + 1;
-        for (int bin = 0; bin < settings->nfft / 2; bin++) {
-            const float hz = (float)bin * bin_width(settings);
+        for (int bin = 0; bin < heard->nfft / 2; bin++) {
+            const float hz = (float)bin * bin_width(heard);
             if (hz < shape.low || hz > shape.high)
                 continue;
             if ((*count)++ == 0)
@@ -135,10 +136,15 @@ static void make_cosines(amt_frontend_tables *tables, const amt_frontend_setting
     }
 }
 
-void amt_frontend_tables_init(amt_frontend_tables *tables, const amt_frontend_settings *settings) {
-    const int size = window_size(settings), half = settings->nfft / 2;
+void amt_frontend_tables_init(amt_frontend_tables *tables, const amt_frontend_settings *settings,
+                              double speed) {
+    amt_frontend_settings heard = *settings;
+    heard.samprate = (int)(settings->samprate * speed + 0.5);
+    while (heard.nfft < window_size(&heard))
+        heard.nfft *= 2;
+    const int size = window_size(&heard), half = heard.nfft / 2;
     *tables = (amt_frontend_tables){.window = amt_alloc(size, sizeof(float)),
-                                    .twiddles = amt_alloc(settings->nfft, sizeof(float)),
+                                    .twiddles = amt_alloc(heard.nfft, sizeof(float)),
                                     .reversed = amt_alloc(half, sizeof(int32_t))};
     for (int i = 0; i < size; i++)
         tables->window[i] = (float)(0.54 - 0.46 * amt_cospi(2.0 * i / (size - 1)));
@@ -147,13 +153,13 @@ void amt_frontend_tables_init(amt_frontend_tables *tables, const amt_frontend_se
         tables->twiddles[2 * k + 1] = (float)-amt_sinpi((double)k / half);
         tables->reversed[k] = tables->reversed[k / 2] / 2 + k % 2 * (half / 2);
     }
-    make_filters(tables, settings);
+    make_filters(tables, settings, &heard);
     make_cosines(tables, settings);
-    tables->bank = (amt_filterbank){settings->nfft,        size,
-                                    frame_shift(settings), settings->nfilt,
-                                    settings->remove_dc,   tables->window,
-                                    tables->twiddles,      tables->reversed,
-                                    tables->filter_bins,   tables->filter_weights.at};
+    tables->bank = (amt_filterbank){heard.nfft,          size,
+                                    frame_shift(&heard), settings->nfilt,
+                                    settings->remove_dc, tables->window,
+                                    tables->twiddles,    tables->reversed,
+                                    tables->filter_bins, tables->filter_weights.at};
 }
 
 void amt_frontend_tables_free(amt_frontend_tables *tables) {

@@ -13,7 +13,8 @@ typedef struct {
     float cosines[AMT_MAX_CEPSTRA * AMT_MAX_FILTERS]; /* [ncep][nfilt], with the lifter in */
 } amt_frontend_tables;
 
-void amt_frontend_tables_init(amt_frontend_tables *tables, const amt_frontend_settings *settings);
+void amt_frontend_tables_init(amt_frontend_tables *tables, const amt_frontend_settings *settings,
+                              double speed);
 void amt_frontend_tables_free(amt_frontend_tables *tables);
 
 #endif

@@ -28,8 +28,7 @@ static amt_arc arc_in(const expansion *e, uint32_t node, uint32_t from, uint32_t
 /* Appends the arcs that leave the phones before a node, and notes those from the start. */
 static void add_links(const expansion *e, uint32_t node, amt_arcs *arcs) {
     const amt_network *network = e->network;
-    const size_t end =
-        node + 1 < network->nodes.n ? network->nodes.at[node + 1].first_link : network->links.n;
+    const size_t end = amt_network_links_end(network, node);
     for (size_t i = network->nodes.at[node].first_link; i < end; i++) {
         const amt_link link = network->links.at[i];
         if (link.from == AMT_NETWORK_START) {

@@ -48,6 +48,15 @@ typedef struct {
     const amt_network_rules *rules;
 } builder;
 
+static uint32_t find_tied(void *tying, amt_triphone triphone) {
+    return amt_tying_find(tying, triphone);
+}
+
+amt_network_rules amt_network_rules_for(const amt_phones *phones, const amt_search_settings *search,
+                                        const amt_tying *tying) {
+    return (amt_network_rules){phones, search, find_tied, (void *)tying};
+}
+
 void amt_network_free(amt_network *network) {
     if (network->scratch) {
         free(network->scratch->forms.at);

@@ -42,11 +42,15 @@ static double *clear_states(amt_doubles *values, int n_states) {
     return values->at + 1;
 }
 
+static inline double join(double a, double b, bool viterbi) {
+    return viterbi ? AMT_MAX(a, b) : a + b;
+}
+
 /* Fills wide[first..last] with the frame's forward probabilities, and returns the best. At the
  * first frame `alpha` already holds what arrives. */
-static int64_t emit(const amt_graph *graph, amt_emissions *emissions, int frame,
-                    const double *restrict alpha, uint32_t first, uint32_t last,
-                    int64_t *restrict wide) {
+static inline __attribute__((always_inline)) int64_t
+emit(const amt_graph *graph, amt_emissions *emissions, int frame, const double *restrict alpha,
+     uint32_t first, uint32_t last, int64_t *restrict wide, bool viterbi) {
     /* In locals, as the compiler must assume that scoring changes what they come from. */
     const amt_state *state = graph->states.at + first;
     const amt_arc *const arcs = graph->arcs.at, *arc = arcs + state->first_arc;
@@ -54,9 +58,10 @@ static int64_t emit(const amt_graph *graph, amt_emissions *emissions, int frame,
     const int64_t now = emissions->origin + frame;
     int64_t best = WIDE_ZERO;
     for (ptrdiff_t j = first; j <= (ptrdiff_t)last; j++, state++) {
-        double into = alpha[j] * arc[0].probability + alpha[j - 1] * arc[1].probability;
+        double into =
+            join(alpha[j] * arc[0].probability, alpha[j - 1] * arc[1].probability, viterbi);
         for (arc += 2; __builtin_expect(arc < arcs + state[1].first_arc, 0); arc++)
-            into += alpha[arc->state] * arc->probability;
+            into = join(into, alpha[arc->state] * arc->probability, viterbi);
         into = frame ? into : alpha[j];
         int64_t emitted = WIDE_ZERO;
         if (__builtin_expect(into > 0, 1)) {
@@ -98,8 +103,7 @@ static int64_t settle(amt_trellis *trellis, double *alpha, uint32_t first, uint3
 }
 
 amt_outcome amt_trellis_forward(amt_trellis *trellis, const amt_graph *graph,
-                                amt_emissions *emissions, double beam) {
-    const int n_frames = emissions->features->n_frames;
+                                amt_emissions *emissions, int n_frames, double beam) {
     if (n_frames < graph->min_frames)
         return AMT_TOO_SHORT;
     trellis->bands.n = trellis->alphas.n = 0;
@@ -113,7 +117,10 @@ amt_outcome amt_trellis_forward(amt_trellis *trellis, const amt_graph *graph,
 
     int64_t power = 0;
     for (int frame = 0; frame < n_frames; frame++) {
-        const int64_t best = emit(graph, emissions, frame, alpha, first, last, trellis->wide.at);
+        int64_t *wide = trellis->wide.at;
+        const int64_t best = trellis->viterbi
+                                 ? emit(graph, emissions, frame, alpha, first, last, wide, true)
+                                 : emit(graph, emissions, frame, alpha, first, last, wide, false);
         if (best == WIDE_ZERO)
             return AMT_NO_PATH;
         if (trellis->alphas.n > MAX_ALPHAS)
@@ -125,7 +132,8 @@ amt_outcome amt_trellis_forward(amt_trellis *trellis, const amt_graph *graph,
     }
     double ending = 0;
     for (size_t i = 0; i < graph->exits.n; i++)
-        ending += alpha[graph->exits.at[i].state] * graph->exits.at[i].probability;
+        ending = join(ending, alpha[graph->exits.at[i].state] * graph->exits.at[i].probability,
+                      trellis->viterbi);
     if (!(ending > 0))
         return AMT_NO_PATH;
     trellis->log_likelihood = ((double)power + amt_log2(ending)) * AMT_LN2;
@@ -160,11 +168,36 @@ static inline void share_back(const amt_trellis *trellis, uint32_t frame, const 
     }
 }
 
+static void trace_back(amt_trellis *trellis, const amt_graph *graph, double *counts) {
+    const amt_arc *arcs = graph->exits.at, *end = arcs + graph->exits.n;
+    for (uint32_t frame = (uint32_t)trellis->bands.n; frame-- > 0;) {
+        const amt_band band = trellis->bands.at[frame];
+        const amt_arc *best = arcs;
+        double most = 0;
+        for (const amt_arc *arc = arcs; arc < end; arc++) {
+            const double brought =
+                arc->state - band.first < band.n
+                    ? trellis->alphas.at[band.offset + arc->state - band.first] * arc->probability
+                    : 0;
+            best = brought > most ? arc : best;
+            most = AMT_MAX(most, brought);
+        }
+        counts[best->transition]++;
+        AMT_PUSH(trellis->visits, (amt_visit){frame, best->state, 1});
+        arcs = graph->arcs.at + graph->states.at[best->state].first_arc;
+        end = graph->arcs.at + graph->states.at[best->state + 1].first_arc;
+    }
+}
+
 void amt_trellis_backward(amt_trellis *trellis, const amt_graph *graph,
                           const amt_search_settings *search, double *counts) {
+    trellis->visits.n = 0;
+    if (trellis->viterbi) {
+        trace_back(trellis, graph, counts);
+        return;
+    }
     posterior_band now = {clear_states(&trellis->current, graph->n_states), UINT32_MAX, 0};
     double *spare = clear_states(&trellis->earlier, graph->n_states);
-    trellis->visits.n = 0;
     share_back(trellis, (uint32_t)trellis->bands.n - 1, graph->exits.at,
                graph->exits.at + graph->exits.n, 1, &now, counts);
     for (uint32_t frame = (uint32_t)trellis->bands.n; frame-- > 0;) {

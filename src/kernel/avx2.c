@@ -13,11 +13,15 @@ enum { PART_LANES = 8, DENSITY_TILE = 4, ROW_TILE = 5 };
 #define part_mul _mm256_mul_ps
 #define part_div _mm256_div_ps
 #define part_max _mm256_max_ps
+#define part_min _mm256_min_ps
 #define part_fma _mm256_fmadd_ps
 #define part_fnma _mm256_fnmadd_ps
 #define part_above(a, b) ((unsigned)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GT_OQ)))
 #define part_bits_add(a, b) ((part)_mm256_add_epi32((__m256i)(a), (__m256i)(b)))
 #define part_bits_sub(a, b) ((part)_mm256_sub_epi32((__m256i)(a), (__m256i)(b)))
+#define part_bits_tag(a, byte)                                                                     \
+    ((part)_mm256_or_si256(_mm256_and_si256((__m256i)(a), _mm256_set1_epi32(~0xFF)),               \
+                           _mm256_set1_epi32((int)(byte))))
 #define part_bits_left23(a) ((part)_mm256_slli_epi32((__m256i)(a), 23))
 #define part_bits_right23(a) ((part)_mm256_srli_epi32((__m256i)(a), 23))
 

@@ -13,11 +13,15 @@ enum { DENSITY_TILE = 8, ROW_TILE = 5 };
 #define vec_mul _mm512_mul_ps
 #define vec_div _mm512_div_ps
 #define vec_max _mm512_max_ps
+#define vec_min _mm512_min_ps
 #define vec_fma _mm512_fmadd_ps
 #define vec_fnma _mm512_fnmadd_ps
 #define vec_above(a, b) _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ)
 #define vec_bits_add(a, b) ((vec)_mm512_add_epi32((__m512i)(a), (__m512i)(b)))
 #define vec_bits_sub(a, b) ((vec)_mm512_sub_epi32((__m512i)(a), (__m512i)(b)))
+#define vec_bits_tag(a, byte)                                                                      \
+    ((vec)_mm512_or_si512(_mm512_and_si512((__m512i)(a), _mm512_set1_epi32(~0xFF)),                \
+                          _mm512_set1_epi32((int)(byte))))
 #define vec_bits_left23(a) ((vec)_mm512_slli_epi32((__m512i)(a), 23))
 #define vec_bits_right23(a) ((vec)_mm512_srli_epi32((__m512i)(a), 23))
 

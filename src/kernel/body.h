@@ -2,11 +2,12 @@
  *
  *   vec; DENSITY_TILE and ROW_TILE, the densities and row vectors that fit in its registers
  *   vec_load, vec_store, vec_splat, vec_add, vec_sub, vec_mul, vec_div
- *   vec_max(a, b)         a > b ? a : b
+ *   vec_max(a, b)         a > b ? a : b; vec_min: a < b ? a : b
  *   vec_fma(a, b, c)      a b + c, rounded once; vec_fnma: c - a b
  *   vec_above(a, b)       a bit per lane where a > b
  *   vec_bits_add, vec_bits_sub                  on the lanes' bits, as 32-bit integers
  *   vec_bits_left23, vec_bits_right23           shifts; the right one brings in zeros
+ *   vec_bits_tag(v, byte)                       replaces each lane's lowest byte
  *   vec_add_rounded(v, sums)                    rounds to nearest even and adds to 16 int64s
  *   vec_transpose                               as amt_kernel's transpose
  *
@@ -15,9 +16,9 @@
 #define AMTRAIN_KERNEL_BODY_H
 
 #include "body_frontend.h"
-#include "body_mixture.h"
+#include "body_tied.h"
 
 #define KERNEL_TABLE(name)                                                                         \
-    { name, score, accumulate, vec_transpose, filter_energies, cepstra }
+    { name, score, choose, soften, accumulate, vec_transpose, project, filter_energies, cepstra }
 
 #endif

@@ -1,4 +1,4 @@
-/* From samples to cepstra, with a frame in each lane. */
+/* From samples to cepstra and features, with a frame in each lane. */
 #ifndef AMTRAIN_KERNEL_BODY_FRONTEND_H
 #define AMTRAIN_KERNEL_BODY_FRONTEND_H
 
@@ -104,6 +104,31 @@ static void cepstra(const float *matrix, int n_cepstra, int n_filters, const flo
                   vec_log(vec_add(vec_load(energies + f * AMT_LANES), vec_splat(1e-4F))));
     for (int c = 0; c < n_cepstra; c++)
         vec_store(cepstra + c * AMT_LANES, weighted_sum(matrix + c * n_filters, logs, n_filters));
+}
+
+static void project(const float *matrix, int n_rows, int n_inputs, const float *const *inputs,
+                    size_t n_frames, float *to, size_t stride) {
+    for (size_t t = 0; t < n_frames; t += AMT_LANES) {
+        for (int first = 0; first < n_rows; first += DENSITY_TILE) {
+            /* A tile that overhangs does the last row again. */
+            const float *rows[DENSITY_TILE];
+            vec totals[DENSITY_TILE];
+            UNROLLED
+            for (int r = 0; r < DENSITY_TILE; r++) {
+                rows[r] = matrix + AMT_MIN(first + r, n_rows - 1) * n_inputs;
+                totals[r] = vec_splat(0);
+            }
+            for (size_t i = 0; i < (size_t)n_inputs; i++) {
+                const vec x = vec_load(inputs[i] + t);
+                UNROLLED
+                for (int r = 0; r < DENSITY_TILE; r++)
+                    totals[r] = vec_fma(x, vec_splat(rows[r][i]), totals[r]);
+            }
+            UNROLLED
+            for (int r = 0; r < DENSITY_TILE; r++)
+                vec_store(to + AMT_MIN(first + r, n_rows - 1) * stride + t, totals[r]);
+        }
+    }
 }
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "body_math.h"
 
+#define LEAST_LOG (-0x1p20F)
+
 typedef struct {
     const float *columns;
     size_t stride;
@@ -69,20 +71,25 @@ INLINE vec score_group(const float *group, const int size, frame_lanes frames, f
     return best;
 }
 
-static void score(const float *mixture, int n_densities, int n_dims, const float *columns,
-                  size_t stride, const amt_lookahead *ahead, amt_lane_scores *scores,
-                  float *shares) {
-    const frame_lanes frames = {columns, stride, n_dims, mixture, *ahead};
-    vec best = vec_splat(-0x1p20F);
+/* Stores each density's lane block of log-likelihoods, and returns the best. */
+INLINE vec score_densities(int n_densities, frame_lanes frames, float *logs) {
+    vec best = vec_splat(LEAST_LOG);
     for (int first = 0; first < n_densities; first += AMT_DENSITY_GROUP) {
-        const float *group = mixture + amt_packed_size(first, n_dims);
+        const float *group = frames.mixture + amt_packed_size(first, frames.n_dims);
         /* Each size gets its own copy of the loop, with its totals in registers. */
         UNROLLED
         for (int size = AMT_DENSITY_GROUP; size >= 1; size--)
             if (size == AMT_MIN(n_densities - first, AMT_DENSITY_GROUP))
-                best = score_group(group, size, frames, shares + first * AMT_LANES, best);
+                best = score_group(group, size, frames, logs + first * AMT_LANES, best);
     }
-    const vec exponent = vec_round(best);
+    return best;
+}
+
+static void score(const float *mixture, int n_densities, int n_dims, const float *columns,
+                  size_t stride, const amt_lookahead *ahead, amt_lane_scores *scores,
+                  float *shares) {
+    const vec exponent = vec_round(score_densities(
+        n_densities, (frame_lanes){columns, stride, n_dims, mixture, *ahead}, shares));
     vec sum = vec_splat(0);
     for (int k = 0; k < n_densities; k++) {
         const vec share = vec_exp2(vec_sub(vec_load(shares + k * AMT_LANES), exponent));
@@ -90,6 +97,15 @@ static void score(const float *mixture, int n_densities, int n_dims, const float
         sum = vec_add(sum, share);
     }
     vec_store(scores->sum, sum);
+    vec_store(scores->exponent, exponent);
+}
+
+static void soften(amt_lane_scores *scores, float power) {
+    const vec logs = vec_mul(
+        vec_fma(vec_log(vec_load(scores->sum)), vec_splat(1.44269504F), vec_load(scores->exponent)),
+        vec_splat(power));
+    const vec exponent = vec_round(logs);
+    vec_store(scores->sum, vec_exp2(vec_sub(logs, exponent)));
     vec_store(scores->exponent, exponent);
 }
 

@@ -22,12 +22,17 @@ enum { PART_LANES = 4, DENSITY_TILE = 2, ROW_TILE = 1 };
 #define part_fnma(a, b, c) part_fma(-(a), b, c)
 #define part_bits_add(a, b) ((part)((part_bits)(a) + (part_bits)(b)))
 #define part_bits_sub(a, b) ((part)((part_bits)(a) - (part_bits)(b)))
+#define part_bits_tag(a, byte) ((part)(((part_bits)(a) & ~0xFFU) | (byte)))
 #define part_bits_left23(a) ((part)((part_bits)(a) << 23))
 #define part_bits_right23(a) ((part)((part_bits)(a) >> 23))
 
 INLINE part part_max(part a, part b) {
     const part_bits above = (part_bits)(a > b);
     return (part)((above & (part_bits)a) | (~above & (part_bits)b));
+}
+
+INLINE part part_min(part a, part b) {
+    return -part_max(-a, -b);
 }
 
 INLINE unsigned part_above(part a, part b) {

@@ -13,11 +13,14 @@ enum { PART_LANES = 4, DENSITY_TILE = 4, ROW_TILE = 5 };
 #define part_mul vmulq_f32
 #define part_div vdivq_f32
 #define part_max(a, b) vbslq_f32(vcgtq_f32(a, b), a, b)
+#define part_min(a, b) vbslq_f32(vcltq_f32(a, b), a, b)
 #define part_fma(a, b, c) vfmaq_f32(c, a, b)
 #define part_fnma(a, b, c) vfmsq_f32(c, a, b)
 #define part_above(a, b) vaddvq_u32(vandq_u32(vcgtq_f32(a, b), (uint32x4_t){1, 2, 4, 8}))
 #define part_bits_add(a, b) ((part)vaddq_u32((uint32x4_t)(a), (uint32x4_t)(b)))
 #define part_bits_sub(a, b) ((part)vsubq_u32((uint32x4_t)(a), (uint32x4_t)(b)))
+#define part_bits_tag(a, byte)                                                                     \
+    ((part)vbslq_u32(vdupq_n_u32(0xFF), vdupq_n_u32(byte), (uint32x4_t)(a)))
 #define part_bits_left23(a) ((part)vshlq_n_u32((uint32x4_t)(a), 23))
 #define part_bits_right23(a) ((part)vshrq_n_u32((uint32x4_t)(a), 23))
 

@@ -12,7 +12,7 @@ enum {
     N_INPUTS = 2048
 };
 
-const uint64_t amt_kernel_expected_digest = 0x21C1B24C79CA500BU;
+const uint64_t amt_kernel_expected_digest = 0x44EB4D83A2381AE7U;
 
 typedef struct {
     float inputs[N_INPUTS];
@@ -43,6 +43,11 @@ static uint64_t digest_mixtures(const amt_kernel *kernel, test_bench *bench) {
         kernel->accumulate(&batch, bench->shares, n, 1e6F, bench->inputs, bench->inputs + 1600,
                            ROW_SIZE, bench->sums);
         digest = amt_digest(digest, &bench->scores, sizeof bench->scores);
+        kernel->soften(&bench->scores, 0.1F);
+        digest = amt_digest(digest, &bench->scores, sizeof bench->scores);
+        amt_lane_best best;
+        kernel->choose(bench->inputs, n, N_DIMS, bench->inputs + 1000, AMT_LANES, &best);
+        digest = amt_digest(digest, &best, sizeof best);
     }
     return amt_digest(digest, bench->sums, sizeof bench->sums);
 }
@@ -60,6 +65,10 @@ static uint64_t digest_frontend(const amt_kernel *kernel, test_bench *bench, uin
         order,    bins, weights};
     kernel->filter_energies(&bank, bench->inputs + 200, bench->work, bench->energies);
     kernel->cepstra(bench->inputs, N_DENSITIES, N_FILTERS, bench->energies, bench->shares);
+    digest = amt_digest(digest, bench->shares, sizeof bench->shares);
+    const float *inputs[] = {bench->inputs + 300, bench->inputs + 401, bench->inputs + 502};
+    kernel->project(bench->inputs, AMT_DENSITY_GROUP + 1, 3, inputs, AMT_LANES, bench->shares,
+                    AMT_LANES);
     return amt_digest(digest, bench->shares, sizeof bench->shares);
 }
 

@@ -1,4 +1,4 @@
-/* The text form of a model definition. */
+/* Model definitions. */
 #ifndef AMTRAIN_MODEL_MDEF_H
 #define AMTRAIN_MODEL_MDEF_H
 

@@ -1,6 +1,6 @@
-#include <string.h>
+#include "amtrain/model/mixtures.h"
 
-#include "amtrain/model/model.h"
+#include <string.h>
 
 void amt_mixtures_init(amt_mixtures *mixtures, int n_dims) {
     *mixtures = (amt_mixtures){.n_dims = n_dims};
@@ -78,4 +78,43 @@ bool amt_floor_probabilities(float *values, size_t n, double floor, bool keep_ze
     for (size_t i = 0; i < n; i++)
         values[i] = (float)(values[i] / floored);
     return true;
+}
+
+bool amt_all_within(const amt_floats *values, float least, float most) {
+    bool within = true;
+    for (size_t i = 0; i < values->n; i++)
+        within &= (values->at[i] >= least) & (values->at[i] <= most);
+    return within;
+}
+
+bool amt_mixtures_are_sound(const amt_mixtures *mixtures, size_t n_senones) {
+    const size_t n = mixtures->weights.n, n_values = n * (size_t)mixtures->n_dims;
+    bool fit = mixtures->occupancies.n == n_senones && mixtures->starts.n == n_senones + 1 &&
+               mixtures->starts.at[0] == 0 && mixtures->starts.at[n_senones] == n &&
+               mixtures->means.n == n_values && mixtures->variances.n == n_values;
+    for (size_t senone = 0; fit && senone < n_senones; senone++)
+        fit = amt_mixture_size(mixtures, senone) >= 1 &&
+              amt_mixture_size(mixtures, senone) <= AMT_MAX_DENSITIES;
+    return fit && amt_all_within(&mixtures->means, -1e9F, 1e9F) &&
+           amt_all_within(&mixtures->variances, 1e-12F, 1e35F) &&
+           amt_all_within(&mixtures->weights, 1e-30F, 1) &&
+           amt_all_within(&mixtures->occupancies, 0, 1e30F);
+}
+
+void amt_mixtures_put(const amt_mixtures *mixtures, amt_buffer *buffer) {
+    AMT_PUT(buffer, mixtures->n_dims);
+    AMT_PUT_ARRAY(buffer, mixtures->starts);
+    const amt_floats *arrays[] = {&mixtures->weights, &mixtures->means, &mixtures->variances,
+                                  &mixtures->occupancies};
+    for (size_t i = 0; i < AMT_COUNT(arrays); i++)
+        AMT_PUT_ARRAY(buffer, *arrays[i]);
+}
+
+void amt_mixtures_get(amt_mixtures *mixtures, amt_reader *reader) {
+    AMT_GET(reader, mixtures->n_dims);
+    AMT_GET_ARRAY(reader, mixtures->starts);
+    amt_floats *arrays[] = {&mixtures->weights, &mixtures->means, &mixtures->variances,
+                            &mixtures->occupancies};
+    for (size_t i = 0; i < AMT_COUNT(arrays); i++)
+        AMT_GET_ARRAY(reader, *arrays[i]);
 }

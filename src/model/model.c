@@ -3,24 +3,28 @@
 #include <math.h>
 #include <string.h>
 
-#include "amtrain/frontend/features.h"
-
 void amt_model_free(amt_model *model) {
     amt_tying_free(&model->tying);
     free(model->forest.nodes.at);
+    amt_space_free(&model->space);
     amt_mixtures_free(&model->mixtures);
+    for (int s = 0; s < AMT_MAX_STREAMS; s++)
+        amt_mixtures_free(&model->tied.codebooks[s]);
+    free(model->tied.codebook_of.at);
+    free(model->tied.weights.at);
     free(model->transitions.at);
     memset(model, 0, sizeof *model);
 }
 
 void amt_model_init(amt_model *model, const amt_phones *phones, const amt_model_settings *settings,
-                    int n_dims) {
+                    amt_space space) {
     const int n_states = settings->states;
     memset(model, 0, sizeof *model);
     model->phones = *phones;
     amt_tying_init(&model->tying, phones->n, n_states);
     amt_tying_finish(&model->tying);
-    amt_mixtures_init(&model->mixtures, n_dims);
+    model->space = space;
+    amt_mixtures_init(&model->mixtures, space.n_dims);
     for (int row = 0; row < phones->n * n_states; row++) {
         const int from = row % n_states;
         const bool skips = settings->skips && from + 2 <= n_states;
@@ -44,49 +48,67 @@ static void add_collapsed(amt_mixtures *to, const amt_mixtures *from, size_t sen
     }
 }
 
-void amt_model_retie(amt_model *model, amt_tying *tying) {
+uint32_t *amt_model_roots(const amt_model *model) {
+    const amt_tying *tying = &model->tying;
     const size_t n_states = (size_t)tying->n_states, n_ci = (size_t)tying->n_phones * n_states;
     uint32_t *origins = amt_alloc((size_t)tying->n_senones, sizeof *origins);
+    for (size_t root = 0; root < n_ci; root++)
+        origins[root] = (uint32_t)root;
     for (size_t i = 0; i < tying->triphones.n; i++)
         for (size_t s = 0; s < n_states; s++)
             origins[amt_tying_senones(tying, tying->units.at[i])[s]] =
                 (uint32_t)((size_t)amt_triphone_get(tying->triphones.at[i], AMT_BASE) * n_states +
                            s);
-    for (size_t root = 0; root < n_ci && model->forest.nodes.n; root++)
-        if (!model->forest.nodes.at[root].yes &&
-            model->forest.nodes.at[root].senone < (uint32_t)tying->n_senones)
-            origins[model->forest.nodes.at[root].senone] = (uint32_t)root;
+    /* The trees also know the senones of triphones that were never seen. */
+    const amt_tree_node *nodes = model->forest.nodes.at;
+    uint32_t *root_of = amt_alloc(model->forest.nodes.n, sizeof *root_of);
+    for (size_t i = 0; i < model->forest.nodes.n; i++) {
+        root_of[i] = i < n_ci ? (uint32_t)i : root_of[i];
+        if (nodes[i].yes)
+            root_of[nodes[i].yes] = root_of[nodes[i].yes + 1] = root_of[i];
+        else if (nodes[i].senone < (uint32_t)tying->n_senones)
+            origins[nodes[i].senone] = root_of[i];
+    }
+    free(root_of);
+    return origins;
+}
 
+void amt_model_retie(amt_model *model, amt_tying *tying) {
+    amt_tying_free(&model->tying);
+    model->tying = *tying;
+    *tying = (amt_tying){0};
+    const size_t n_ci = (size_t)model->tying.n_phones * (size_t)model->tying.n_states;
+    uint32_t *origins = amt_model_roots(model);
     amt_mixtures fresh;
     amt_mixtures_init(&fresh, model->mixtures.n_dims);
     for (size_t senone = 0; senone < n_ci; senone++)
         add_collapsed(&fresh, &model->mixtures, senone);
-    for (size_t senone = n_ci; senone < (size_t)tying->n_senones; senone++)
+    for (size_t senone = n_ci; senone < (size_t)model->tying.n_senones; senone++)
         amt_mixtures_copy_density(&fresh, amt_mixtures_add(&fresh, 1, 0), &fresh, origins[senone]);
     free(origins);
     amt_mixtures_free(&model->mixtures);
-    amt_tying_free(&model->tying);
     model->mixtures = fresh;
-    model->tying = *tying;
-    *tying = (amt_tying){0};
 }
 
-static bool all_within(const amt_floats *values, float least, float most) {
-    bool within = true;
-    for (size_t i = 0; i < values->n; i++)
-        within &= (values->at[i] >= least) & (values->at[i] <= most);
-    return within;
-}
-
-static bool mixtures_fit(const amt_mixtures *mixtures, size_t n_senones) {
-    const size_t n = mixtures->weights.n, n_values = n * (size_t)mixtures->n_dims;
-    bool fit = mixtures->n_dims >= 1 && mixtures->n_dims <= AMT_MAX_DIMS &&
-               mixtures->occupancies.n == n_senones && mixtures->starts.n == n_senones + 1 &&
-               mixtures->starts.at[0] == 0 && mixtures->starts.at[n_senones] == n &&
-               mixtures->means.n == n_values && mixtures->variances.n == n_values;
-    for (size_t senone = 0; fit && senone < n_senones; senone++)
-        fit = amt_mixture_size(mixtures, senone) >= 1 &&
-              amt_mixture_size(mixtures, senone) <= AMT_MAX_DENSITIES;
+static bool gaussians_fit(const amt_model *model) {
+    const amt_space *space = &model->space;
+    const amt_tied *tied = &model->tied;
+    const size_t n_senones = (size_t)model->tying.n_senones,
+                 n_codebooks = tied->width ? tied->codebooks[0].occupancies.n : n_senones;
+    bool fit = space->n_dims <= AMT_MAX_DIMS && (tied->width || space->n_streams == 1) &&
+               tied->width >= 0 && tied->width <= AMT_MAX_DENSITIES &&
+               tied->codebook_of.n == (tied->width ? n_senones : 0) &&
+               tied->weights.n == n_senones * (size_t)space->n_streams * (size_t)tied->width &&
+               amt_all_within(&tied->weights, 0, 1) &&
+               amt_all_within(&space->transform, -1e9F, 1e9F);
+    for (int s = 0; fit && s < space->n_streams; s++) {
+        const amt_mixtures *stream = amt_model_stream(model, s);
+        fit = stream->n_dims == space->starts[s + 1] - space->starts[s] &&
+              amt_mixtures_are_sound(stream, n_codebooks) &&
+              amt_mixtures_width(stream) <= amt_model_width(model);
+    }
+    for (size_t senone = 0; fit && senone < tied->codebook_of.n; senone++)
+        fit = tied->codebook_of.at[senone] < n_codebooks;
     return fit;
 }
 
@@ -114,19 +136,15 @@ static bool transitions_fit(const amt_floats *transitions, const amt_tying *tyin
 }
 
 amt_status amt_model_check(const amt_model *model, amt_error *error) {
-    const amt_mixtures *mixtures = &model->mixtures;
-    if (model->tying.n_phones != model->phones.n ||
-        !mixtures_fit(mixtures, (size_t)model->tying.n_senones) ||
-        !forest_fits(&model->forest, &model->tying))
+    if (model->tying.n_phones != model->phones.n || !forest_fits(&model->forest, &model->tying))
         return AMT_FAIL(error, "the model's parts disagree about its size");
-    if (!all_within(&model->transitions, 0, 1) ||
+    if (!amt_all_within(&model->transitions, 0, 1) ||
         !transitions_fit(&model->transitions, &model->tying))
         return AMT_FAIL(error, "the model's transitions are not left-to-right probabilities");
-    if (!all_within(&mixtures->means, -1e9F, 1e9F) ||
-        !all_within(&mixtures->variances, 1e-12F, 1e35F) ||
-        !all_within(&mixtures->weights, 1e-30F, 1) || !all_within(&mixtures->occupancies, 0, 1e30F))
-        return AMT_FAIL(error,
-                        "the model holds a mean, variance or weight that is not a usable number");
+    if (!gaussians_fit(model))
+        return AMT_FAIL(
+            error,
+            "the model holds a mean, variance or weight that is missing or not a usable number");
     return AMT_OK;
 }
 
@@ -135,13 +153,21 @@ void amt_model_put(const amt_model *model, amt_buffer *buffer) {
     amt_tying_put(&model->tying, buffer);
     amt_put_u32(buffer, model->forest.one_phone_words);
     AMT_PUT_ARRAY(buffer, model->forest.nodes);
-    amt_put_u32(buffer, (uint32_t)model->mixtures.n_dims);
-    AMT_PUT_ARRAY(buffer, model->mixtures.starts);
-    const amt_floats *arrays[] = {&model->mixtures.weights, &model->mixtures.means,
-                                  &model->mixtures.variances, &model->mixtures.occupancies,
-                                  &model->transitions};
-    for (size_t i = 0; i < AMT_COUNT(arrays); i++)
-        AMT_PUT_ARRAY(buffer, *arrays[i]);
+    AMT_PUT_ARRAY(buffer, model->transitions);
+    amt_space_put(&model->space, buffer);
+    AMT_PUT(buffer, model->tied.width);
+    AMT_PUT_ARRAY(buffer, model->tied.codebook_of);
+    AMT_PUT_ARRAY(buffer, model->tied.weights);
+    for (int s = 0; s < model->space.n_streams; s++)
+        amt_mixtures_put(amt_model_stream(model, s), buffer);
+}
+
+void amt_model_copy(amt_model *to, const amt_model *from) {
+    amt_buffer bytes = {0};
+    amt_model_put(from, &bytes);
+    amt_reader reader = amt_reader_of(bytes.at, bytes.n);
+    amt_model_get(to, &reader);
+    amt_buffer_free(&bytes);
 }
 
 void amt_model_get(amt_model *model, amt_reader *reader) {
@@ -150,13 +176,13 @@ void amt_model_get(amt_model *model, amt_reader *reader) {
     amt_tying_get(&model->tying, reader);
     model->forest.one_phone_words = amt_get_u32(reader);
     AMT_GET_ARRAY(reader, model->forest.nodes);
-    model->mixtures.n_dims = (int)amt_get_u32(reader);
-    AMT_GET_ARRAY(reader, model->mixtures.starts);
-    amt_floats *arrays[] = {&model->mixtures.weights, &model->mixtures.means,
-                            &model->mixtures.variances, &model->mixtures.occupancies,
-                            &model->transitions};
-    for (size_t i = 0; i < AMT_COUNT(arrays); i++)
-        AMT_GET_ARRAY(reader, *arrays[i]);
+    AMT_GET_ARRAY(reader, model->transitions);
+    amt_space_get(&model->space, reader);
+    AMT_GET(reader, model->tied.width);
+    AMT_GET_ARRAY(reader, model->tied.codebook_of);
+    AMT_GET_ARRAY(reader, model->tied.weights);
+    for (int s = 0; !reader->failed && s < model->space.n_streams; s++)
+        amt_mixtures_get(amt_model_stream(model, s), reader);
     amt_error unused;
     reader->failed = reader->failed || amt_model_check(model, &unused) != AMT_OK;
 }

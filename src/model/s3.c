@@ -73,16 +73,15 @@ static amt_status get_array(amt_reader words, uint32_t *sizes, int n_sizes, amt_
         const uint32_t size = amt_get_u32(&words);
         if (sizes[i] && size != sizes[i])
             return AMT_FAIL(error,
-                            "its size number %d is %u, not %u; all files must be of one continuous "
-                            "model with one feature stream",
+                            "its size number %d is %u, not %u; all files must be of one model, "
+                            "with the feat.params that it was trained with",
                             i + 1, size, sizes[i]);
         sizes[i] = size;
         count *= size;
     }
     AMT_GET_ARRAY(&words, *values);
     if (values->n == 0 || (double)values->n != count || amt_reader_left(&words))
-        return AMT_FAIL(error, "its length disagrees with its sizes; it must have diagonal "
-                               "variances and one feature stream");
+        return AMT_FAIL(error, "its length disagrees with its sizes; copy the model again");
     return AMT_OK;
 }
 

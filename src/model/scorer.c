@@ -4,13 +4,13 @@
 
 #include "amtrain/base/numeric.h"
 #include "amtrain/base/threads.h"
-#include "amtrain/frontend/features.h"
 
 enum { ALIGNMENT = 64 };
 
 typedef struct {
     const amt_mixtures *mixtures;
     float *packed;
+    bool is_weighted;
 } packing;
 
 static void pack_senone(void *context, size_t senone) {
@@ -28,23 +28,28 @@ static void pack_senone(void *context, size_t senone) {
             pair[1] = -mean[d] * pair[0];
             spreads[d] = 2 * AMT_PI * variance[d];
         }
-        packed[amt_packed_constant(k, n_dims)] = (float)(amt_log2(mixtures->weights.at[first + k]) -
-                                                         0.5 * amt_log2_product(spreads, n_dims));
+        const double weight =
+            ((packing *)context)->is_weighted ? mixtures->weights.at[first + k] : 1;
+        packed[amt_packed_constant(k, n_dims)] =
+            (float)(amt_log2(weight) - 0.5 * amt_log2_product(spreads, n_dims));
     }
 }
 
-void amt_scorer_put(const amt_mixtures *mixtures, int n_threads, amt_buffer *buffer) {
+static void put_scorer(const amt_mixtures *mixtures, bool is_weighted, int n_threads,
+                       amt_buffer *buffer) {
     amt_put_padding(buffer, ALIGNMENT);
     amt_put_u32(buffer, (uint32_t)mixtures->n_dims);
     AMT_PUT_ARRAY(buffer, mixtures->starts);
     amt_put_padding(buffer, ALIGNMENT);
-    packing job = {mixtures, amt_buffer_extend(buffer, amt_packed_size((int)mixtures->weights.n,
-                                                                       mixtures->n_dims) *
-                                                           sizeof(float))};
+    packing job = {
+        mixtures,
+        amt_buffer_extend(buffer, amt_packed_size((int)mixtures->weights.n, mixtures->n_dims) *
+                                      sizeof(float)),
+        is_weighted};
     amt_parallel_for(n_threads, mixtures->occupancies.n, pack_senone, &job);
 }
 
-amt_scorer amt_scorer_get(amt_reader *reader) {
+static amt_scorer get_scorer(amt_reader *reader) {
     amt_scorer scorer = {0};
     amt_get_padding(reader, ALIGNMENT);
     scorer.n_dims = (int)amt_get_u32(reader);
@@ -58,4 +63,30 @@ amt_scorer amt_scorer_get(amt_reader *reader) {
                          sizeof(float));
     }
     return scorer;
+}
+
+void amt_senones_put(const amt_model *model, int n_threads, amt_buffer *buffer) {
+    amt_put_padding(buffer, ALIGNMENT);
+    AMT_PUT(buffer, model->space.n_streams);
+    AMT_PUT(buffer, model->tied.width);
+    AMT_PUT_ARRAY(buffer, model->tied.codebook_of);
+    AMT_PUT_ARRAY(buffer, model->tied.weights);
+    for (int s = 0; s < model->space.n_streams; s++)
+        put_scorer(amt_model_stream(model, s), !model->tied.width, n_threads, buffer);
+}
+
+amt_senones amt_senones_get(amt_reader *reader) {
+    amt_senones senones = {0};
+    amt_get_padding(reader, ALIGNMENT);
+    AMT_GET(reader, senones.n_streams);
+    AMT_GET(reader, senones.width);
+    const size_t n_tied = amt_get_u32(reader);
+    senones.codebook_of = amt_get_view(reader, n_tied, sizeof *senones.codebook_of);
+    senones.weights = amt_get_view(reader, amt_get_u32(reader), sizeof *senones.weights);
+    for (int s = 0, dim = 0; s < senones.n_streams; dim += senones.streams[s++].n_dims) {
+        senones.first_dims[s] = dim;
+        senones.streams[s] = get_scorer(reader);
+    }
+    senones.n_senones = senones.width ? (int)n_tied : senones.streams[0].n_senones;
+    return senones;
 }

@@ -1,9 +1,11 @@
+/* Writing a model folder. */
 #include "amtrain/model/sphinx.h"
 
 #include <string.h>
 
 #include "amtrain/model/s3.h"
 #include "mdef.h"
+#include "sendump.h"
 
 /* PocketSphinx wants the same number of densities in every senone, and picks the best four before
  * it looks at their weights. A Gaussian this flat is never picked over a real one. */
@@ -19,25 +21,70 @@ static amt_status write_array(const char *folder, const char *name, const uint32
     return status;
 }
 
-/* Writes `per_density` values for each density, with every senone padded to the same width. */
-static amt_status write_padded(const amt_mixtures *mixtures, const amt_floats *values,
-                               float padding, const char *folder, const char *name,
-                               amt_error *error) {
-    const size_t per_density = values->n / mixtures->weights.n, n_senones = mixtures->occupancies.n;
-    const uint32_t sizes[] = {(uint32_t)n_senones, 1, (uint32_t)amt_mixtures_width(mixtures),
-                              (uint32_t)per_density};
-    const size_t per_senone = sizes[2] * per_density;
-    float *padded = amt_alloc(n_senones * per_senone, sizeof *padded);
-    for (size_t senone = 0; senone < n_senones; senone++) {
-        const float *own = values->at + mixtures->starts.at[senone] * per_density;
-        const size_t n_own = (size_t)amt_mixture_size(mixtures, senone) * per_density;
-        for (size_t i = 0; i < per_senone; i++)
-            padded[senone * per_senone + i] = i < n_own ? own[i] : padding;
+/* Fills `n_all` values with `n_own` from `own`, and then with padding. Returns their end. */
+static float *fill(float *to, size_t n_all, const float *own, size_t n_own, float padding) {
+    for (size_t i = 0; i < n_all; i++)
+        to[i] = i < n_own ? own[i] : padding;
+    return to + n_all;
+}
+
+/* As [codebook][stream][density][dimension], with every codebook padded to the same width. */
+static amt_status write_gaussians(const amt_model *model, bool variances, const char *folder,
+                                  amt_error *error) {
+    const size_t n_codebooks = amt_model_stream(model, 0)->occupancies.n,
+                 width = (size_t)amt_model_width(model),
+                 count = n_codebooks * width * (size_t)model->space.n_dims;
+    amt_buffer words = {0};
+    amt_put(&words,
+            (uint32_t[]){(uint32_t)n_codebooks, (uint32_t)model->space.n_streams, (uint32_t)width},
+            3 * sizeof(uint32_t));
+    for (int s = 0; s < model->space.n_streams; s++)
+        AMT_PUT(&words, amt_model_stream(model, s)->n_dims);
+    amt_put_u32(&words, (uint32_t)count);
+    float *to = amt_buffer_extend(&words, count * sizeof *to);
+    for (size_t codebook = 0; codebook < n_codebooks; codebook++) {
+        for (int s = 0; s < model->space.n_streams; s++) {
+            const amt_mixtures *stream = amt_model_stream(model, s);
+            const size_t n_dims = (size_t)stream->n_dims;
+            to = fill(to, width * n_dims,
+                      (variances ? stream->variances : stream->means).at +
+                          stream->starts.at[codebook] * n_dims,
+                      (size_t)amt_mixture_size(stream, codebook) * n_dims,
+                      variances ? PADDING_VARIANCE : 0);
+        }
     }
-    const amt_status status =
-        write_array(folder, name, sizes, values == &mixtures->weights ? 3 : 4, padded, error);
-    free(padded);
+    const amt_status status = amt_s3_write(
+        amt_path_join(folder, variances ? "variances" : "means").text, &words, AMT_DURABLE, error);
+    amt_buffer_free(&words);
     return status;
+}
+
+static amt_status write_weights(const amt_model *model, const char *folder, amt_error *error) {
+    const amt_mixtures *mixtures = &model->mixtures;
+    const uint32_t sizes[] = {(uint32_t)model->tying.n_senones, (uint32_t)model->space.n_streams,
+                              (uint32_t)amt_model_width(model)};
+    float *padded = amt_alloc(mixtures->occupancies.n * sizes[2], sizeof *padded);
+    for (size_t senone = 0; senone < mixtures->occupancies.n; senone++)
+        fill(padded + senone * sizes[2], sizes[2],
+             mixtures->weights.at + mixtures->starts.at[senone],
+             (size_t)amt_mixture_size(mixtures, senone), 0);
+    const amt_status status =
+        write_array(folder, "mixture_weights", sizes, 3,
+                    model->tied.width ? model->tied.weights.at : padded, error);
+    free(padded);
+    AMT_TRY(status);
+    const bool is_shared = amt_model_stream(model, 0)->occupancies.n < sizes[0];
+    return is_shared ? amt_sendump_write(amt_path_join(folder, "sendump").text, sizes,
+                                         model->tied.weights.at, error)
+                     : AMT_OK;
+}
+
+static amt_status write_transform(const amt_space *space, const char *folder, amt_error *error) {
+    const uint32_t n_raw = (uint32_t)amt_space_raw_dims(space),
+                   sizes[] = {1, (uint32_t)space->transform.n / n_raw, n_raw};
+    return space->transform.n
+               ? write_array(folder, "feature_transform", sizes, 3, space->transform.at, error)
+               : AMT_OK;
 }
 
 static amt_status write_mdef(const amt_model *model, const amt_dictionary *dictionary,
@@ -57,7 +104,6 @@ static amt_status write_mdef(const amt_model *model, const amt_dictionary *dicti
 
 amt_status amt_model_write(const amt_model *model, const amt_dictionary *dictionary,
                            const char *folder, amt_error *error) {
-    const amt_mixtures *mixtures = &model->mixtures;
     const uint32_t n_states = (uint32_t)model->tying.n_states,
                    sizes[] = {(uint32_t)model->phones.n, n_states, n_states + 1};
     AMT_TRY(amt_model_check(model, error));
@@ -67,58 +113,9 @@ amt_status amt_model_write(const amt_model *model, const amt_dictionary *diction
                         "with a `trees` stage",
                         model->tying.n_senones, AMT_MAX_SENONES);
     AMT_TRY(write_mdef(model, dictionary, folder, error));
-    AMT_TRY(write_padded(mixtures, &mixtures->means, 0, folder, "means", error));
-    AMT_TRY(
-        write_padded(mixtures, &mixtures->variances, PADDING_VARIANCE, folder, "variances", error));
-    AMT_TRY(write_padded(mixtures, &mixtures->weights, 0, folder, "mixture_weights", error));
+    AMT_TRY(write_gaussians(model, false, folder, error));
+    AMT_TRY(write_gaussians(model, true, folder, error));
+    AMT_TRY(write_weights(model, folder, error));
+    AMT_TRY(write_transform(&model->space, folder, error));
     return write_array(folder, "transition_matrices", sizes, 3, model->transitions.at, error);
-}
-
-static void apply_floors(amt_model *model, const amt_train_settings *floors) {
-    amt_mixtures *mixtures = &model->mixtures;
-    for (size_t i = 0; i < mixtures->variances.n; i++)
-        if (mixtures->variances.at[i] < floors->variance_floor)
-            mixtures->variances.at[i] = (float)floors->variance_floor;
-    for (size_t senone = 0; senone < mixtures->occupancies.n; senone++) {
-        float *weights = mixtures->weights.at + mixtures->starts.at[senone];
-        const size_t n = (size_t)amt_mixture_size(mixtures, senone);
-        if (!amt_floor_probabilities(weights, n, floors->weight_floor, false))
-            for (size_t k = 0; k < n; k++)
-                weights[k] = weights[k] == 0 ? 1 / (float)n : weights[k];
-    }
-    const size_t row = (size_t)model->tying.n_states + 1;
-    for (size_t at = 0; at < model->transitions.n; at += row)
-        amt_floor_probabilities(model->transitions.at + at, row, floors->transition_floor, true);
-}
-
-amt_status amt_model_read(amt_model *model, const char *folder, const amt_train_settings *floors,
-                          amt_error *error) {
-    memset(model, 0, sizeof *model);
-    if (amt_exists(amt_path_join(folder, "feature_transform").text))
-        return AMT_FAIL(
-            error,
-            "%s has a feature_transform, which is not supported; use a model trained without LDA",
-            folder);
-    AMT_TRY(
-        amt_mdef_read(amt_path_join(folder, "mdef").text, &model->phones, &model->tying, error));
-    const uint32_t n_states = (uint32_t)model->tying.n_states;
-    uint32_t sizes[] = {(uint32_t)model->tying.n_senones, 1, 0, 0};
-    uint32_t transition_sizes[] = {(uint32_t)model->phones.n, n_states, n_states + 1};
-    amt_mixtures *mixtures = &model->mixtures;
-    AMT_TRY(
-        amt_s3_read_array(amt_path_join(folder, "means").text, sizes, 4, &mixtures->means, error));
-    AMT_TRY(amt_s3_read_array(amt_path_join(folder, "variances").text, sizes, 4,
-                              &mixtures->variances, error));
-    AMT_TRY(amt_s3_read_array(amt_path_join(folder, "mixture_weights").text, sizes, 3,
-                              &mixtures->weights, error));
-    AMT_TRY(amt_s3_read_array(amt_path_join(folder, "transition_matrices").text, transition_sizes,
-                              3, &model->transitions, error));
-    mixtures->n_dims = (int)sizes[3];
-    AMT_PUSH(mixtures->starts, 0);
-    for (uint32_t senone = 0; senone < sizes[0]; senone++) {
-        AMT_PUSH(mixtures->starts, (senone + 1) * sizes[2]);
-        AMT_PUSH(mixtures->occupancies, 0);
-    }
-    apply_floors(model, floors);
-    return amt_model_check(model, error) == AMT_OK ? AMT_OK : AMT_FAIL_AT(error, "%s", folder);
 }

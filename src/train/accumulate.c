@@ -8,7 +8,7 @@
 typedef struct {
     amt_session session;
     amt_model model;
-    amt_sums sums;
+    amt_pass pass;
     amt_failures failures;
 } accumulation;
 
@@ -18,16 +18,9 @@ static amt_status read_model(accumulation *self, const char *folder, amt_error *
     const amt_path params = amt_path_join(folder, "feat.params");
     self->session.has_frontend = amt_exists(params.text);
     if (self->session.has_frontend)
-        AMT_TRY(amt_params_read(params.text, &settings->frontend, error));
+        AMT_TRY(amt_params_read(params.text, settings, error));
 
-    AMT_TRY(amt_model_read(&self->model, folder, &settings->train, error));
-    if (self->model.mixtures.n_dims != amt_features_dims(&settings->frontend))
-        return AMT_FAIL(error,
-                        "%s has %d dimensions, but its front end makes %d; give it the feat.params "
-                        "that it was trained with",
-                        folder, self->model.mixtures.n_dims,
-                        amt_features_dims(&settings->frontend));
-    return AMT_OK;
+    return amt_model_read(&self->model, folder, settings, error);
 }
 
 static amt_status accumulate(accumulation *self, const amt_run *run, const char *model_folder,
@@ -39,10 +32,10 @@ static amt_status accumulate(accumulation *self, const amt_run *run, const char 
     amt_session_stage(session, "accumulate");
     session->progress->pass = 1;
     session->work_now = 1;
-    AMT_TRY(amt_pass_run(session, &session->settings, &self->model, NULL, &self->sums,
-                         &self->failures, error));
+    self->pass.model = &self->model;
+    AMT_TRY(amt_pass_run(session, &session->settings, &self->pass, &self->failures, error));
     AMT_TRY(amt_session_list_skipped(session, &self->failures, error));
-    return amt_counts_write(&self->model, &self->sums, run->out, error);
+    return amt_counts_write(&self->model, self->pass.sums, run->out, error);
 }
 
 amt_status amt_accumulate(const amt_run *run, const char *model_folder, amt_error *error) {
@@ -50,7 +43,7 @@ amt_status amt_accumulate(const amt_run *run, const char *model_folder, amt_erro
     const amt_status status = accumulate(self, run, model_folder, error);
     amt_session_free(&self->session);
     amt_model_free(&self->model);
-    free(self->sums.values);
+    free(self->pass.sums->values);
     free(self->failures.at);
     free(self);
     return status;

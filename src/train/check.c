@@ -4,8 +4,8 @@
 
 #include "amtrain/estimate/sums.h"
 #include "dataset.h"
-#include "pass.h"
-#include "stages.h"
+#include "size.h"
+#include "transcripts.h"
 
 /* By measurement: what any run takes, each utterance, and a thread's trellis in the flat start,
  * whose band widens with the root of the utterance's length. */
@@ -15,11 +15,12 @@
 
 /* Rank 0 at its fullest: in the pass that gathers the trees' statistics, or in the last. */
 static double estimate_memory(const amt_session *session, const amt_settings *sized) {
-    const int n_dims = amt_features_dims(&sized->frontend), n_states = sized->model.states;
-    const double sums = 8.0 * amt_layout_of(n_dims, session->bounds, 1, 0).row_size,
+    const int n_dims = amt_feat_terms(AMT_FEAT_DELTAS, sized->frontend.ncep, NULL),
+              n_states = sized->model.states;
+    const double sums = 8.0 * (double)amt_round_up(2 * (size_t)n_dims + 1, AMT_LANES),
                  parameters = 4.0 * (2 * n_dims + 1);
     amt_tying untied;
-    amt_pass_find_triphones(session, sized, n_states, &untied);
+    amt_transcripts_triphones(session, &sized->search, n_states, &untied);
     const double n_untied = untied.n_senones,
                  n_densities = (sized->model.senones + untied.n_phones * n_states) *
                                (double)sized->model.densities;
@@ -37,7 +38,7 @@ static void summarise(const amt_session *session, amt_corpus_summary *summary) {
     const amt_corpus *corpus = &session->corpus;
     amt_settings sized;
     amt_settings_for_stage(&session->settings, session->settings.n_stages - 1, &sized);
-    amt_stages_size(&sized, &corpus->dictionary.phones, session->n_frames);
+    amt_size_resolve(session, &sized);
     bool *has_spoken = amt_alloc(amt_names_count(&corpus->speakers) + 1, sizeof *has_spoken);
     *summary =
         (amt_corpus_summary){.hours = (double)session->n_frames / sized.frontend.frate / 3600,
@@ -55,7 +56,8 @@ static void summarise(const amt_session *session, amt_corpus_summary *summary) {
         summary->senones =
             strcmp(sized.stages[stage].name, "trees") == 0 ? sized.model.senones : summary->senones;
     summary->memory_bytes = estimate_memory(session, &sized);
-    summary->cache_bytes = 4.0 * sized.frontend.ncep * (double)session->n_frames;
+    summary->cache_bytes = 4.0 * sized.frontend.ncep * (double)session->n_frames *
+                           (sized.corpus.speed_change > 0 ? 1 + AMT_N_COPIES : 1);
 }
 
 amt_status amt_check(const amt_run *run, amt_corpus_summary *summary, amt_error *error) {

@@ -79,7 +79,7 @@ static void summarise(amt_session *session, const amt_cepstra_summary *summaries
     const amt_corpus *corpus = &session->corpus;
     const int n_cepstra = session->settings.frontend.ncep;
     double sums[AMT_MAX_CEPSTRA] = {0};
-    float largest[AMT_MAX_CEPSTRA] = {0};
+    float *largest = session->largest_cepstra;
     bool *is_noted = amt_alloc(amt_names_count(&corpus->sources), sizeof *is_noted);
     for (size_t u = 0; u < corpus->utterances.n; u++) {
         const amt_utterance *entry = &corpus->utterances.at[u];
@@ -100,7 +100,7 @@ static void summarise(amt_session *session, const amt_cepstra_summary *summaries
     free(is_noted);
     for (int c = 0; c < n_cepstra && session->n_frames; c++)
         session->mean_cepstrum[c] = (float)(sums[c] / (double)session->n_frames);
-    amt_features_bound(&session->settings.frontend, largest, session->bounds);
+
     session->progress->frames = session->n_frames;
 }
 
@@ -114,13 +114,23 @@ static amt_status hear(amt_session *session, const amt_model *given, amt_cepstra
     const amt_status status = amt_extract(session, use, summaries, error);
     if (status == AMT_OK) {
         amt_model flat;
-        amt_model_init(&flat, &session->corpus.dictionary.phones, &session->settings.model, 1);
+        amt_model_init(&flat, &session->corpus.dictionary.phones, &session->settings.model,
+                       amt_space_raw(AMT_FEAT_STATIC, 1));
         reject_short(session, given ? given : &flat, summaries);
         amt_model_free(&flat);
         summarise(session, summaries);
     }
     free(summaries);
     return status;
+}
+
+static void read_questions(amt_session *session) {
+    amt_error unknown, error;
+    if (amt_questions_read(&session->questions, session->settings.trees.questions.text,
+                           &session->corpus.dictionary.phones, &unknown, &error) != AMT_OK)
+        amt_problem_add(session->run->problems, AMT_BAD_SETTING, "%s", error.message);
+    else if (unknown.message[0])
+        amt_session_tell(session, AMT_EVENT_FAULT, "%s", unknown.message);
 }
 
 static amt_status read_input(amt_session *session, const amt_model *given, amt_cepstra_use use,
@@ -132,6 +142,8 @@ static amt_status read_input(amt_session *session, const amt_model *given, amt_c
         amt_corpus_fit_frontend(&session->corpus, settings);
     if (!given && amt_stages_check(settings, &session->corpus.dictionary.phones, error) != AMT_OK)
         amt_problem_add(problems, AMT_BAD_SETTING, "%s", error->message);
+    if (use != AMT_CEPSTRA_USED_ONCE && settings->trees.questions.text[0] && !problems->n_errors)
+        read_questions(session);
     const bool can_hear = amt_frontend_resolve(&settings->frontend, error) == AMT_OK;
     if (!can_hear)
         amt_problem_add(problems, AMT_BAD_SETTING, "%s", error->message);
@@ -171,10 +183,8 @@ uint64_t amt_dataset_digest(const amt_session *session) {
 amt_status amt_dataset_put(const amt_session *session, size_t utterance, amt_buffer *item,
                            amt_error *error) {
     const amt_cached record = session->cepstra[utterance];
-    const size_t size = record.size - sizeof(amt_cepstra_summary);
-    amt_put_u64(item, session->frames[utterance]);
-    AMT_TRY(amt_cache_read(&session->cache, record, sizeof(amt_cepstra_summary), size,
-                           amt_buffer_extend(item, size), error));
+    AMT_TRY(amt_cache_read(&session->cache, record, 0, record.size,
+                           amt_buffer_extend(item, record.size), error));
     amt_corpus_put_script(&session->corpus, utterance, item);
     return AMT_OK;
 }

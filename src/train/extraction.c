@@ -186,9 +186,10 @@ static amt_status run(extraction *work, amt_error *error) {
         AMT_TRY(use_cache(work, error));
     }
     list_wanted(work);
-    const amt_cepstra_terms terms = {session->settings.frontend, work->use,
-                                     session->settings.corpus.features.text[0],
-                                     session->settings.corpus.cut_zeros};
+    const amt_cepstra_terms terms = {
+        session->settings.frontend, work->use, session->settings.corpus.features.text[0],
+        session->settings.corpus.cut_zeros,
+        work->use == AMT_CEPSTRA_KEPT ? session->settings.corpus.speed_change : 0};
     amt_job job = {.type = &amt_cepstra_job,
                    .n_items = amt_names_count(&session->corpus.sources),
                    .costs = work->costs,

@@ -9,16 +9,19 @@
 
 typedef struct {
     amt_cepstra_terms terms;
-    amt_frontend *frontend;
+    amt_frontend *frontend, *copiers[AMT_N_COPIES];
     amt_audio_facts facts;
-    amt_floats samples, kept, whole,
+    amt_floats samples, kept, copy, whole,
         cepstra; /* `whole` has the cepstra of all the file, once needed */
 } extractor;
 
 static void *open_extractor(amt_reader shared, const void *kernel) {
     extractor *self = amt_alloc(1, sizeof *self);
     AMT_GET(&shared, self->terms);
-    self->frontend = amt_frontend_new(&self->terms.frontend, kernel);
+    self->frontend = amt_frontend_new(&self->terms.frontend, 1, kernel);
+    for (int i = 0; i < AMT_N_COPIES; i++)
+        self->copiers[i] = amt_frontend_new(&self->terms.frontend,
+                                            1 + (2 * i - 1) * self->terms.speed_change, kernel);
     return self;
 }
 
@@ -26,7 +29,10 @@ static void close_extractor(void *state) {
     extractor *self = state;
     amt_frontend_free(self->frontend);
     free(self->samples.at);
+    for (int i = 0; i < AMT_N_COPIES; i++)
+        amt_frontend_free(self->copiers[i]);
     free(self->kept.at);
+    free(self->copy.at);
     free(self->whole.at);
     free(self->cepstra.at);
     free(self);
@@ -75,6 +81,24 @@ static bool is_lively(const float *samples, size_t n) {
     return i < n;
 }
 
+/* Puts their cepstra after the original's. */
+static void add_copies(extractor *self, const float *samples, size_t n_samples,
+                       amt_cepstra_summary *summary) {
+    for (int i = 0; i < AMT_N_COPIES; i++) {
+        amt_cepstra_summary own;
+        amt_error unused;
+        amt_frontend_cepstra(self->copiers[i], samples, n_samples, &self->copy);
+        if (amt_cepstra_normalise(&self->terms.frontend, &self->copy, &own, &unused))
+            continue;
+        summary->n_copy_frames[i] = own.n_frames;
+        for (int c = 0; c < self->terms.frontend.ncep; c++)
+            summary->largest[c] = AMT_MAX(summary->largest[c], own.largest[c]);
+        const size_t end = self->cepstra.n;
+        AMT_RESIZE(self->cepstra, end + self->copy.n);
+        memcpy(self->cepstra.at + end, self->copy.at, self->copy.n * sizeof(float));
+    }
+}
+
 static amt_audio_fault cut_samples(extractor *self, amt_excerpt excerpt,
                                    amt_cepstra_summary *summary, amt_error *error) {
     size_t first = 0, count = 0;
@@ -96,6 +120,8 @@ static amt_audio_fault cut_samples(extractor *self, amt_excerpt excerpt,
         amt_frontend_cepstra(self->frontend, samples, count, &self->cepstra);
         fault = amt_cepstra_normalise(&self->terms.frontend, &self->cepstra, summary, error);
     }
+    if (!fault && self->terms.speed_change > 0)
+        add_copies(self, samples, count, summary);
     summary->seconds_cut = (float)(n_given - count) / (float)self->terms.frontend.samprate;
     summary->bandwidth = amt_frontend_bandwidth(self->frontend, samples, count);
     return fault;

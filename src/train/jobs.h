@@ -18,30 +18,46 @@ typedef struct {
     amt_frontend_settings frontend;
     amt_cepstra_use use;
     bool from_mfc, cut_zeros;
+    double speed_change;
 } amt_cepstra_terms;
 
-/* The next two take utterances: a u64 number of frames, the normalised cepstra, and the script.
- * Their shared bytes start with amt_pass_terms, and their result is an amt_pass_result. */
-typedef struct {
-    amt_frontend_settings frontend;
-    amt_search_settings search;
-    amt_layout layout;
-    double quiet_share;
-} amt_pass_terms;
-
+/* The next four take utterances, as amt_spoken reads them, and their result is this. */
 typedef struct {
     double log_likelihood;
+    double objective, right_frames; /* of amt_mmi_job alone */
     uint64_t outcome;
 } amt_pass_result;
 
-/* Sums all frames in AMT_ROW_ALL, and the quietest in AMT_ROW_QUIET. */
+/* Shared: these and a space. Sums all frames in AMT_ROW_ALL, and the quietest in AMT_ROW_QUIET. */
 extern const amt_job_type amt_moments_job;
 
-/* Baum-Welch. The sums have a row for each of the model's densities; or, if `untied` is given, for
- * each of its senones. */
+typedef struct {
+    amt_layout layout;
+    double quiet_share;
+} amt_moments_terms;
+
+/* The shared bytes of the other three start with an aligner, which works by these. */
+typedef struct {
+    amt_search_settings search;
+    amt_layout layouts[AMT_MAX_STREAMS];
+    float power; /* that the likelihoods are raised to */
+    bool copies;
+} amt_pass_terms;
+
+/* Baum-Welch or Viterbi training. The sums are the model's; or, with untied senones, a row for
+ * each. */
 extern const amt_job_type amt_pass_job;
-void amt_pass_job_put(const amt_pass_terms *terms, const amt_model *model, const amt_tying *untied,
-                      int n_threads, amt_buffer *shared);
+
+/* Shared, besides: an amt_scatter_layout and its space. */
+extern const amt_job_type amt_scatter_job;
+
+/* Shared, besides: these and a loop. The model's sums are there twice: wanted, then unwanted. */
+extern const amt_job_type amt_mmi_job;
+
+typedef struct {
+    amt_mmi_settings settings;
+    uint64_t n_sums; /* in each half; 0 only to measure */
+} amt_mmi_terms;
 
 /* Shared: amt_tree_rules. Item: a tree's seed. Result: its array of splits. */
 extern const amt_job_type amt_tree_job;

@@ -1,16 +1,14 @@
 #include "pass.h"
 
-#include <string.h>
-
+#include "aligner.h"
 #include "amtrain/estimate/update.h"
-#include "amtrain/hmm/trellis.h"
 #include "dataset.h"
-#include "jobs.h"
 
 enum { BATCH_FRAMES = 100000 };
 
 typedef struct {
     amt_session *session;
+    const uint32_t *costs;
     amt_pass_result *results; /* [utterance] */
 } pass_context;
 
@@ -26,23 +24,15 @@ static amt_status collect_result(void *context, size_t utterance, amt_reader res
     return AMT_OK;
 }
 
-static amt_pass_terms make_terms(const amt_session *session, const amt_settings *settings,
-                                 size_t n_transitions) {
-    const amt_layout layout = amt_layout_of(amt_features_dims(&settings->frontend), session->bounds,
-                                            session->n_frames, n_transitions);
-    return (amt_pass_terms){settings->frontend, settings->search, layout,
-                            settings->train.quiet_share};
-}
-
 /* Frees `shared`. */
 static amt_status run_job(pass_context *context, const amt_job_type *type, amt_buffer shared,
-                          size_t n_rows, amt_sums *sums, amt_error *error) {
+                          size_t n_sums, int64_t **sums, amt_error *error) {
     amt_session *session = context->session;
     const amt_job job = {.type = type,
                          .shared = shared,
                          .n_items = session->corpus.utterances.n,
-                         .n_sums = amt_layout_row(&sums->layout, n_rows),
-                         .costs = session->frames,
+                         .n_sums = n_sums,
+                         .costs = context->costs,
                          .batch_cost = BATCH_FRAMES,
                          .keep = true,
                          .context = context,
@@ -54,90 +44,100 @@ static amt_status run_job(pass_context *context, const amt_job_type *type, amt_b
     amt_job_result result;
     const amt_status status = amt_cluster_run(session->run->cluster, &job, &result, error);
     amt_buffer_free(&shared);
-    sums->values = result.sums;
+    *sums = result.sums;
     session->progress->times = result.times;
     return status;
 }
 
-amt_status amt_pass_moments(amt_session *session, const amt_settings *settings, amt_sums *sums,
-                            amt_error *error) {
-    const amt_pass_terms terms = make_terms(session, settings, 0);
+amt_status amt_pass_moments(amt_session *session, const amt_settings *settings,
+                            const amt_space *space, amt_sums *sums, amt_error *error) {
+    float bounds[AMT_MAX_DIMS];
+    amt_space_bound(space, session->largest_cepstra, bounds);
+    const amt_moments_terms terms = {amt_layout_of(space->n_dims, bounds, session->n_frames, 0),
+                                     settings->train.quiet_share};
     amt_buffer shared = {0};
     AMT_PUT(&shared, terms);
-    pass_context context = {.session = session};
+    amt_space_put(space, &shared);
+    pass_context context = {.session = session, .costs = session->frames};
     sums->layout = terms.layout;
     const amt_status status =
-        run_job(&context, &amt_moments_job, shared, AMT_N_START_ROWS, sums, error);
+        run_job(&context, &amt_moments_job, shared, amt_layout_row(&terms.layout, AMT_N_START_ROWS),
+                &sums->values, error);
     free(context.results);
     return status;
 }
 
-/* In the utterances' order, so that the total does not depend on who computed what. */
-static amt_status conclude(amt_session *session, const amt_pass_result *results,
-                           amt_failures *failures, amt_error *error) {
-    double log_likelihood = 0;
-    uint64_t n_frames = 0;
-    failures->n = 0;
-    for (uint32_t u = 0; u < session->corpus.utterances.n; u++) {
-        if (results[u].outcome != AMT_ALIGNED)
-            AMT_PUSH(*failures, (amt_failure){u, (uint32_t)results[u].outcome});
-        log_likelihood += results[u].log_likelihood;
-        n_frames += results[u].outcome == AMT_ALIGNED ? session->frames[u] : 0;
+/* In the utterances' order, so that the totals do not depend on who computed what. */
+static void add_up(const pass_context *context, amt_pass *pass) {
+    for (size_t u = 0; u < context->session->corpus.utterances.n; u++) {
+        const amt_pass_result *result = &context->results[u];
+        pass->totals.log_likelihood += result->log_likelihood;
+        pass->totals.objective += result->objective;
+        pass->totals.right_frames += result->right_frames;
+        pass->n_frames += result->outcome == AMT_ALIGNED ? context->costs[u] : 0;
     }
+}
+
+static amt_status report(const pass_context *context, const amt_pass *pass, amt_failures *failures,
+                         amt_error *error) {
+    amt_session *session = context->session;
+    AMT_EACH (const amt_failure, failure, *failures)
+        if (!context->costs[failure->utterance])
+            context->results[failure->utterance].outcome = failure->outcome;
+    failures->n = 0;
+    for (uint32_t u = 0; u < session->corpus.utterances.n; u++)
+        if (context->results[u].outcome != AMT_ALIGNED)
+            AMT_PUSH(*failures, (amt_failure){u, (uint32_t)context->results[u].outcome});
     AMT_TRY(amt_session_count_skipped(session, failures, error));
-    session->progress->frames = n_frames;
-    session->progress->loglik_per_frame = log_likelihood / (double)n_frames;
+    session->progress->frames = pass->n_frames;
+    session->progress->loglik_per_frame =
+        pass->totals.log_likelihood / (double)AMT_MAX(pass->n_frames, 1);
     session->progress->passes++;
     amt_session_tell(session, AMT_EVENT_PASS, "%s", "");
     return AMT_OK;
 }
 
-amt_status amt_pass_run(amt_session *session, const amt_settings *settings, const amt_model *model,
-                        const amt_tying *untied, amt_sums *sums, amt_failures *failures,
-                        amt_error *error) {
-    const amt_pass_terms terms = make_terms(session, settings, model->transitions.n);
+size_t amt_pass_lay_out(const amt_session *session, amt_pass *pass) {
+    amt_layout layouts[AMT_MAX_STREAMS] = {{0}};
+    const size_t size =
+        amt_layouts_for(pass->model, session->largest_cepstra, session->n_frames, layouts);
+    for (int s = 0; s < AMT_MAX_STREAMS; s++)
+        pass->sums[s].layout = layouts[s];
+    return size;
+}
+
+amt_status amt_pass_deal(amt_session *session, const amt_settings *settings, amt_pass *pass,
+                         amt_failures *failures, amt_error *error) {
+    amt_pass_terms terms = {.search = settings->search,
+                            .power = pass->power > 0 ? pass->power : 1,
+                            .copies = settings->train.copies && !pass->is_quiet};
+    for (int s = 0; s < AMT_MAX_STREAMS; s++)
+        terms.layouts[s] = pass->sums[s].layout;
     amt_buffer shared = {0};
-    amt_pass_job_put(&terms, model, untied, session->n_threads, &shared);
-    amt_session_show_model(session, model);
-    pass_context context = {.session = session};
-    sums->layout = terms.layout;
+    amt_aligner_put(&terms, pass->model, pass->untied, session->n_threads, &shared);
+    amt_put(&shared, pass->more.start, pass->more.size);
+    amt_session_show_model(session, pass->model);
+    uint32_t *costs = amt_duplicate(session->frames, session->corpus.utterances.n, sizeof *costs);
+    for (size_t u = 0; pass->chosen && u < session->corpus.utterances.n; u++)
+        costs[u] *= pass->chosen[u];
+    pass_context context = {session, costs, NULL};
     amt_status status =
-        run_job(&context, &amt_pass_job, shared,
-                untied ? (size_t)untied->n_senones : model->mixtures.weights.n, sums, error);
-    if (status == AMT_OK)
-        status = conclude(session, context.results, failures, error);
+        run_job(&context, pass->type, shared, pass->n_sums, &pass->sums->values, error);
+    for (int s = 1; s < AMT_MAX_STREAMS; s++)
+        pass->sums[s].values = pass->sums->values;
+    add_up(&context, pass);
+    if (status == AMT_OK && !pass->is_quiet)
+        status = report(&context, pass, failures, error);
     free(context.results);
+    free(costs);
     return status;
 }
 
-/* Every triphone is a unit of its own, numbered after the base phones. */
-static uint32_t note_triphone(void *seen, amt_triphone triphone) {
-    return AMT_MAX_PHONES + (uint32_t)amt_names_add_key(seen, &triphone, sizeof triphone);
-}
-
-void amt_pass_find_triphones(const amt_session *session, const amt_settings *settings, int n_states,
-                             amt_tying *untied) {
-    const amt_phones *phones = &session->corpus.dictionary.phones;
-    amt_names seen = {0};
-    amt_network network = {0};
-    amt_buffer script = {0};
-    for (size_t u = 0; u < session->corpus.utterances.n; u++) {
-        if (!session->frames[u])
-            continue;
-        script.n = 0;
-        amt_corpus_put_script(&session->corpus, u, &script);
-        amt_reader reader = amt_reader_of(script.at, script.n);
-        amt_network_build(&network, &reader,
-                          &(amt_network_rules){phones, &settings->search, note_triphone, &seen});
-    }
-    amt_indexes triphones = {0};
-    AMT_RESIZE(triphones, amt_names_count(&seen));
-    for (size_t i = 0; i < triphones.n; i++)
-        memcpy(&triphones.at[i], amt_names_get(&seen, i), sizeof *triphones.at);
-    qsort(triphones.at, triphones.n, sizeof *triphones.at, amt_triphones_compare);
-    amt_tying_untied(untied, phones->n, n_states, &triphones);
-    free(triphones.at);
-    amt_buffer_free(&script);
-    amt_network_free(&network);
-    amt_names_free(&seen);
+amt_status amt_pass_run(amt_session *session, const amt_settings *settings, amt_pass *pass,
+                        amt_failures *failures, amt_error *error) {
+    pass->type = &amt_pass_job;
+    pass->n_sums = amt_pass_lay_out(session, pass);
+    if (pass->untied)
+        pass->n_sums = amt_layout_row(&pass->sums->layout, (size_t)pass->untied->n_senones);
+    return amt_pass_deal(session, settings, pass, failures, error);
 }

@@ -1,22 +1,40 @@
-/* Passes over the corpus, from rank 0's side. Each gives sums for the caller to free. */
+/* Passes over the corpus, from rank 0's side. */
 #ifndef AMTRAIN_TRAIN_PASS_H
 #define AMTRAIN_TRAIN_PASS_H
 
-#include "amtrain/model/model.h"
+#include "jobs.h"
 #include "session.h"
 
-/* The rows that amt_flat_start needs. */
-amt_status amt_pass_moments(amt_session *session, const amt_settings *settings, amt_sums *sums,
-                            amt_error *error);
+/* A job whose shared bytes start with an aligner. */
+typedef struct {
+    const amt_job_type *type;
+    const amt_model *model;
+    const amt_tying *untied; /* see amt_aligner_put; may be NULL */
+    const bool *chosen;      /* [utterance]: whether it takes part; NULL for all */
+    amt_reader more;         /* the rest of the shared bytes */
+    size_t n_sums;
+    float power;   /* as in amt_pass_terms; 0 for one */
+    bool is_quiet; /* it is no pass of training: nothing is reported, and no copies are used */
 
-/* Baum-Welch, with a row for each of the model's densities; or, if `untied` is given, for each of
- * its senones. Reports the pass, and replaces `failures`. */
-amt_status amt_pass_run(amt_session *session, const amt_settings *settings, const amt_model *model,
-                        const amt_tying *untied, amt_sums *sums, amt_failures *failures,
-                        amt_error *error);
+    /* These are filled in. The sums are the caller's to free, whatever the status. */
+    amt_sums sums[AMT_MAX_STREAMS];
+    amt_pass_result totals;
+    uint64_t n_frames;
+} amt_pass;
 
-/* Initialises `untied` with every triphone that the corpus's graphs can hold. */
-void amt_pass_find_triphones(const amt_session *session, const amt_settings *settings, int n_states,
-                             amt_tying *untied);
+/* Fills the layouts of the model's own sums, and returns their length. */
+size_t amt_pass_lay_out(const amt_session *session, amt_pass *pass);
+
+/* Updates `failures` for the utterances that take part. */
+amt_status amt_pass_deal(amt_session *session, const amt_settings *settings, amt_pass *pass,
+                         amt_failures *failures, amt_error *error);
+
+/* The same with amt_pass_job, whose sums it lays out. */
+amt_status amt_pass_run(amt_session *session, const amt_settings *settings, amt_pass *pass,
+                        amt_failures *failures, amt_error *error);
+
+/* The rows that amt_flat_start needs, for the caller to free. */
+amt_status amt_pass_moments(amt_session *session, const amt_settings *settings,
+                            const amt_space *space, amt_sums *sums, amt_error *error);
 
 #endif

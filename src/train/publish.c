@@ -40,7 +40,7 @@ static amt_status write_folder(const amt_session *session, const amt_model *mode
     AMT_TRY(amt_folder_make(folder, error));
     AMT_TRY(amt_model_write(model, &session->corpus.dictionary, folder, error));
     amt_buffer params = {0}, fillers = {0};
-    amt_params_put(&session->settings.frontend, session->mean_cepstrum, &params);
+    amt_params_put(&session->settings.frontend, &model->space, session->mean_cepstrum, &params);
     amt_dictionary_put(&session->corpus.dictionary, true, &fillers);
     amt_status status =
         amt_file_replace(amt_path_join(folder, "feat.params").text, &params, AMT_DURABLE, error);

@@ -22,7 +22,7 @@ void amt_session_stage(amt_session *session, const char *name) {
 void amt_session_show_model(amt_session *session, const amt_model *model) {
     session->progress->senones =
         model->tying.n_senones - model->tying.n_phones * model->tying.n_states;
-    session->progress->densities = amt_mixtures_width(&model->mixtures);
+    session->progress->densities = amt_model_width(model);
 }
 
 static void note_fault(void *session, const char *text) {
@@ -66,6 +66,7 @@ amt_status amt_session_start(amt_session *session, const amt_run *run, amt_error
 void amt_session_free(amt_session *session) {
     amt_corpus_free(&session->corpus);
     amt_cache_close(&session->cache);
+    free(session->questions.at);
     free(session->cepstra);
     free(session->frames);
     free(session->named);

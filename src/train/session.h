@@ -3,7 +3,7 @@
 #define AMTRAIN_TRAIN_SESSION_H
 
 #include "amtrain/corpus/corpus.h"
-#include "amtrain/estimate/sums.h"
+#include "amtrain/estimate/trees.h"
 #include "amtrain/model/model.h"
 #include "amtrain/train/train.h"
 #include "cache.h"
@@ -24,11 +24,12 @@ typedef struct {
     int n_threads; /* for rank 0's own work between jobs */
 
     /* Set by amt_dataset_load. */
+    amt_questions questions;
     amt_cache cache;
     amt_cached *cepstra; /* [utterance] */
     uint32_t *frames;    /* [utterance]; 0 if it is rejected */
     uint64_t n_frames;
-    float mean_cepstrum[AMT_MAX_CEPSTRA], bounds[AMT_MAX_DIMS];
+    float mean_cepstrum[AMT_MAX_CEPSTRA], largest_cepstra[AMT_MAX_CEPSTRA];
 
     bool *named; /* [utterance]: its skipping has been reported */
 

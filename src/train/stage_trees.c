@@ -7,6 +7,7 @@
 #include "jobs.h"
 #include "pass.h"
 #include "stages.h"
+#include "transcripts.h"
 
 enum { BATCH_COST = 20000 };
 
@@ -103,26 +104,30 @@ static amt_status tie_states(amt_session *session, const amt_settings *settings,
     return status;
 }
 
-amt_status amt_stage_tie(amt_session *session, const amt_settings *settings, amt_training *training,
-                         amt_error *error) {
+static amt_status step_trees(amt_session *session, const amt_settings *settings,
+                             amt_training *training, amt_error *error) {
     amt_model *model = &training->model;
     amt_tying untied;
-    amt_pass_find_triphones(session, settings, model->tying.n_states, &untied);
-    amt_sums sums;
-    amt_failures failures = {0};
+    amt_transcripts_triphones(session, &settings->search, model->tying.n_states, &untied);
+    amt_pass pass = {.model = model, .untied = &untied};
     session->progress->pass = 1;
-    amt_status status = amt_pass_run(session, settings, model, &untied, &sums, &failures, error);
+    amt_status status = amt_pass_run(session, settings, &pass, &training->failures, error);
     session->progress->pass = 0;
     if (status == AMT_OK)
-        status = tie_states(
-            session, settings,
-            &(amt_tree_statistics){&model->phones, &untied, &sums, &settings->trees}, model, error);
-    free(status == AMT_OK ? training->failures.at : failures.at);
-    if (status == AMT_OK) {
-        training->failures = failures;
-        training->position.done = true;
-    }
-    free(sums.values);
+        status = tie_states(session, settings,
+                            &(amt_tree_statistics){&model->phones, &untied, pass.sums,
+                                                   &settings->trees, &session->questions},
+                            model, error);
+    training->position.done = status == AMT_OK;
+    free(pass.sums->values);
     amt_tying_free(&untied);
     return status;
 }
+
+static double work_of_trees(const amt_settings *settings, amt_position position) {
+    (void)settings, (void)position;
+    return 3;
+}
+
+const amt_stage_kind amt_stage_trees = {"trees", AMT_SHAPES_PASSES | AMT_SHAPES_TREES, step_trees,
+                                        work_of_trees};

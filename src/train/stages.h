@@ -8,13 +8,17 @@ typedef struct {
     const char *name;
     unsigned scopes; /* the settings that shape its result */
 
-    /* Takes one step, at most a pass long. Unless it succeeds, `training` is as it was. */
+    /* Takes one step, about a pass long. Unless it succeeds, the model and position are as they
+     * were. */
     amt_status (*step)(amt_session *session, const amt_settings *settings, amt_training *training,
                        amt_error *error);
 
     /* The work expected from `position` to its end, where a pass with single densities is 1. */
     double (*work_left)(const amt_settings *settings, amt_position position);
 } amt_stage_kind;
+
+extern const amt_stage_kind amt_stage_monophones, amt_stage_untied, amt_stage_trees,
+    amt_stage_mixtures, amt_stage_lda, amt_stage_mllt, amt_stage_mmi;
 
 /* NULL if there is none of that name. */
 const amt_stage_kind *amt_stage_find(const char *name);
@@ -23,13 +27,16 @@ const amt_stage_kind *amt_stage_find(const char *name);
 amt_status amt_stages_check(const amt_settings *settings, const amt_phones *phones,
                             amt_error *error);
 
-/* Replaces `auto` in model.senones and model.densities. */
-void amt_stages_size(amt_settings *settings, const amt_phones *phones, uint64_t n_frames);
+/* The most that model.senones can be. */
+int amt_stages_max_senones(const amt_settings *settings, const amt_phones *phones);
 
-double amt_stage_pass_work(uint32_t width);
+/* Whether a `mixtures` stage with these settings shares Gaussians between senones. */
+static inline bool amt_stage_ties_gaussians(const amt_settings *settings) {
+    return settings->model.type != AMT_MODEL_CONTINUOUS && !settings->train.max_densities;
+}
 
-/* The step of `trees`. */
-amt_status amt_stage_tie(amt_session *session, const amt_settings *settings, amt_training *training,
-                         amt_error *error);
+static inline double amt_stage_pass_work(uint32_t width) {
+    return 0.9 + 0.1 * AMT_MAX(width, 1);
+}
 
 #endif

@@ -14,6 +14,7 @@ typedef struct {
     uint32_t passes;  /* done in all */
     uint64_t frames;  /* these two are of the last pass */
     double loglik_per_frame;
+    double held_out; /* how well the model did in an `mmi` stage's last test */
 } amt_position;
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include "checkpoint.h"
 #include "dataset.h"
 #include "publish.h"
+#include "size.h"
 #include "stages.h"
 
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
 static const amt_stage_kind *enter_stage(trainer *self, uint32_t stage) {
     const amt_session *session = &self->session;
     amt_settings_for_stage(&session->settings, (int)stage, &self->during);
-    amt_stages_size(&self->during, &session->corpus.dictionary.phones, session->n_frames);
+    amt_size_resolve(session, &self->during);
     return amt_stage_find(session->settings.stages[stage].name);
 }
 
@@ -30,6 +31,8 @@ static void survey_stages(trainer *self) {
         amt_buffer text = {0};
         amt_put_string(&text, kind->name);
         amt_settings_put_values(&self->during, kind->scopes, &text);
+        if (kind == &amt_stage_trees)
+            AMT_PUT_ARRAY(&text, self->session.questions);
         fingerprint = self->checkpoints.fingerprints[stage] =
             amt_digest(fingerprint, text.at, text.n);
         amt_buffer_free(&text);
@@ -126,7 +129,7 @@ static void cover_zeros(const amt_session *session, amt_model *model) {
     amt_frontend_silence(frontend, zeros);
     for (int c = 0; c < frontend->ncep && frontend->cmn == AMT_CMN_BATCH; c++)
         zeros[c] -= session->mean_cepstrum[c];
-    amt_cover_zeros(model, zeros, frontend->ncep);
+    amt_cover_zeros(model, zeros);
 }
 
 /* As PocketSphinx reads it, whatever form it came in. */
@@ -146,6 +149,9 @@ static amt_status train(trainer *self, const amt_run *run, amt_error *error) {
     AMT_TRY(train_and_save(self, error));
     amt_session_stage(session, "writing");
     AMT_TRY(amt_session_list_skipped(session, &self->training.failures, error));
+    for (int s = 0; s < self->training.model.space.n_streams; s++)
+        AMT_EACH (float, variance, amt_model_stream(&self->training.model, s)->variances)
+            *variance *= (float)session->settings.model.variance_scale;
     cover_zeros(session, &self->training.model);
     AMT_TRY(amt_publish(session, &self->training.model, error));
     return write_dictionary(session, error);

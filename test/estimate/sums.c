@@ -25,7 +25,8 @@ static float posterior_of(int senone, int frame) {
 static void accumulate(uint64_t frames_in_corpus) {
     uint64_t seed = 1;
     const amt_phones phones = make_phones("a");
-    amt_model_init(&model, &phones, &(amt_model_settings){.states = 3}, N_DIMS);
+    amt_model_init(&model, &phones, &(amt_model_settings){.states = 3},
+                   amt_space_raw(AMT_FEAT_DELTAS, N_CEPSTRA));
     fill_mixtures(&model.mixtures, N_SENONES, 4, &seed);
     make_features(&features, N_CEPSTRA, N_FRAMES, &seed);
     sums.layout = amt_layout_of(N_DIMS, bounds, frames_in_corpus, model.transitions.n);
@@ -117,7 +118,7 @@ START_TEST(splitting_takes_the_heaviest_and_needs_frames) {
     for (size_t k = 0; k < 3; k++)
         mixtures->weights.at[mixtures->starts.at[2] + k] = weights[k];
     const float mean = mixtures->means.at[(mixtures->starts.at[2] + 1) * N_DIMS];
-    amt_split(mixtures, 5, &plain);
+    amt_split(mixtures, 1, 5, &plain, NULL);
     const int sizes[N_SENONES] = {2, 4, 5, 5, 1, 3};
     for (int i = 0; i < N_SENONES; i++)
         ck_assert_int_eq(amt_mixture_size(mixtures, i), sizes[i]);

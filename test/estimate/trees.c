@@ -8,6 +8,7 @@ enum { N_STATES = 3, N_DIMS = 3, FRAMES = 100, N_TREES = 5 * N_STATES };
 enum { SIL, A, E, K, T, X, N_PHONES };
 
 static amt_model model;
+static amt_questions given;
 
 /* What k's first state hears of a vowel before it, and a's last of a stop after it, and of the
  * word's end. */
@@ -41,10 +42,11 @@ static void list_seen(amt_indexes *triphones) {
     }
 }
 
-static void tie(amt_tree_settings settings, int n_splits) {
+static void tie(const amt_tree_settings *settings, int n_splits) {
     uint64_t seed = 1;
     const amt_phones phones = make_phones("a e k t x");
-    amt_model_init(&model, &phones, &(amt_model_settings){.states = N_STATES}, N_DIMS);
+    amt_model_init(&model, &phones, &(amt_model_settings){.states = N_STATES},
+                   amt_space_raw(AMT_FEAT_STATIC, N_DIMS));
     fill_mixtures(&model.mixtures, N_PHONES * N_STATES, 2, &seed);
     amt_indexes triphones = {0};
     list_seen(&triphones);
@@ -58,7 +60,7 @@ static void tie(amt_tree_settings settings, int n_splits) {
         plant(&sums, i < N_STATES ? i : i + (N_PHONES - 1) * N_STATES,
               planted_mean(i < N_STATES ? 0 : triphones.at[i / N_STATES - 1], (int)i % N_STATES));
 
-    const amt_tree_statistics statistics = {&model.phones, &untied, &sums, &settings};
+    const amt_tree_statistics statistics = {&model.phones, &untied, &sums, settings, &given};
     amt_tree_rules rules;
     amt_tree_rules_make(&rules, &statistics);
     amt_tree_splits trees[N_PHONES * N_STATES] = {{0}};
@@ -88,7 +90,7 @@ static double learnt_mean(amt_triphone triphone, int state) {
 }
 
 START_TEST(three_splits_recover_all_that_was_planted) {
-    tie((amt_tree_settings){.min_frames = 50, .word_position = true}, 3);
+    tie(&(amt_tree_settings){.min_frames = 50, .word_position = true}, 3);
     ck_assert_int_eq(model.tying.n_senones, N_PHONES * N_STATES + N_TREES + 3);
     for (size_t i = 0; i < model.tying.triphones.n * N_STATES; i++)
         ck_assert_double_eq_tol(
@@ -100,7 +102,7 @@ START_TEST(three_splits_recover_all_that_was_planted) {
 END_TEST
 
 START_TEST(the_best_splits_come_first) {
-    tie((amt_tree_settings){.min_frames = 50, .word_position = true}, 1);
+    tie(&(amt_tree_settings){.min_frames = 50, .word_position = true}, 1);
     ck_assert_double_ne(learnt_mean(amt_triphone_of(K, A, A, AMT_END), 0),
                         learnt_mean(amt_triphone_of(K, T, A, AMT_END), 0));
     ck_assert_double_eq(learnt_mean(amt_triphone_of(A, K, K, AMT_END), 2),
@@ -109,14 +111,14 @@ START_TEST(the_best_splits_come_first) {
 END_TEST
 
 START_TEST(word_position_can_be_turned_off) {
-    tie((amt_tree_settings){.min_frames = 50}, 3);
+    tie(&(amt_tree_settings){.min_frames = 50}, 3);
     ck_assert_double_eq(learnt_mean(amt_triphone_of(T, A, A, AMT_END), 1),
                         learnt_mean(amt_triphone_of(T, A, A, AMT_BEGIN), 1));
 }
 END_TEST
 
 START_TEST(one_phone_words_ignore_their_right_context) {
-    tie((amt_tree_settings){.min_frames = 50, .word_position = true, .one_phone_words = true}, 6);
+    tie(&(amt_tree_settings){.min_frames = 50, .word_position = true, .one_phone_words = true}, 6);
     ck_assert_double_eq(learnt_mean(amt_triphone_of(A, T, K, AMT_SINGLE), 2),
                         learnt_mean(amt_triphone_of(A, T, SIL, AMT_SINGLE), 2));
     ck_assert_double_eq_tol(learnt_mean(amt_triphone_of(A, T, K, AMT_END), 2) -
@@ -126,7 +128,7 @@ START_TEST(one_phone_words_ignore_their_right_context) {
 END_TEST
 
 START_TEST(no_leaf_has_too_few_frames) {
-    tie((amt_tree_settings){.min_frames = 6000, .word_position = true}, 3);
+    tie(&(amt_tree_settings){.min_frames = 6000, .word_position = true}, 3);
     ck_assert_int_eq(model.tying.n_senones, N_PHONES * N_STATES + N_TREES);
 }
 END_TEST

@@ -159,7 +159,8 @@ static void make_world(scenario given, uint64_t seed) {
 
     amt_model *model = &world.model;
     amt_model_init(model, &world.dictionary.phones,
-                   &(amt_model_settings){.states = given.n_states, .skips = given.skips}, 3);
+                   &(amt_model_settings){.states = given.n_states, .skips = given.skips},
+                   amt_space_raw(AMT_FEAT_DELTAS, 1));
     for (size_t i = 0; i < model->transitions.n; i++)
         model->transitions.at[i] *= (float)(1.2 + uniform(&seed));
     tie_at_random(model, &seed);
@@ -168,10 +169,6 @@ static void make_world(scenario given, uint64_t seed) {
     for (int i = 0; i < given.n_frames * N_SENONES; i++)
         world.emissions[i / N_SENONES][i % N_SENONES] = senone_likelihood(
             &model->mixtures, (size_t)i % N_SENONES, &world.features, i / N_SENONES);
-}
-
-static uint32_t find_unit(void *tying, amt_triphone triphone) {
-    return amt_tying_find(tying, triphone);
 }
 
 /* Kept from one scenario to the next, as they are from one utterance to the next. */
@@ -183,15 +180,17 @@ static amt_outcome align(double beam) {
     amt_buffer script = {0}, bytes = {0};
     amt_script_put(&world.dictionary, world.words, (size_t)world.n_words, &script);
     amt_reader reader = amt_reader_of(script.at, script.n);
-    amt_network_build(
-        &network, &reader,
-        &(amt_network_rules){&world.model.phones, &world.search, find_unit, &world.model.tying});
+    const amt_network_rules rules =
+        amt_network_rules_for(&world.model.phones, &world.search, &world.model.tying);
+    amt_network_build(&network, &reader, &rules);
     amt_graph_build(&graph, &network, &world.model.tying, world.model.transitions.at);
     amt_emissions emissions;
-    amt_emissions_init(&emissions, make_scorer(&world.model.mixtures, &bytes),
+    amt_emissions_init(&emissions, make_senones(&world.model, &bytes),
                        amt_kernel_find(AMT_KERNEL_AUTO));
-    amt_emissions_start(&emissions, &world.features);
-    const amt_outcome outcome = amt_trellis_forward(&trellis, &graph, &emissions, beam);
+    amt_emissions_load(&emissions, &world.features);
+    amt_emissions_start(&emissions, 1);
+    const amt_outcome outcome =
+        amt_trellis_forward(&trellis, &graph, &emissions, world.features.n_frames, beam);
     amt_emissions_free(&emissions);
     amt_buffer_free(&script);
     amt_buffer_free(&bytes);

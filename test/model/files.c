@@ -8,8 +8,9 @@
 
 enum { N_STATES = 3, N_DIMS = 6 };
 
-static const amt_train_settings floors = {
-    .variance_floor = 1e-4, .weight_floor = 1e-12, .transition_floor = 1e-4};
+static const amt_settings floors = {
+    .frontend.ncep = N_DIMS / 3,
+    .train = {.variance_floor = 1e-4, .weight_floor = 1e-12, .transition_floor = 1e-4}};
 static amt_dictionary dictionary;
 static amt_model model, loaded;
 
@@ -24,7 +25,8 @@ static void make_model(int n_extra) {
     write_text("words", "AB a b\nABA a b a\n");
     read_dictionary(&dictionary, "words", "", "phones");
     amt_model_init(&model, &dictionary.phones,
-                   &(amt_model_settings){.states = N_STATES, .skips = true}, N_DIMS);
+                   &(amt_model_settings){.states = N_STATES, .skips = true},
+                   amt_space_raw(AMT_FEAT_DELTAS, N_DIMS / 3));
     const int n_roots = model.phones.n * N_STATES;
     for (int root = 0; root < n_roots; root++)
         AMT_PUSH(model.forest.nodes, (amt_tree_node){.senone = (uint32_t)(n_roots + root)});
@@ -91,7 +93,7 @@ START_TEST(damaged_files_are_named) {
     ck_assert_int_eq(truncate("model/variances", 500), 0);
     ASSERT_FAILS(load(), "model/variances is damaged");
     ck_assert_int_eq(rename("model/transition_matrices", "model/means"), 0);
-    ASSERT_FAILS(load(), "model/means: its size number 1 is 4, not 24");
+    ASSERT_FAILS(load(), "model/means: its dimensions are not the 6, in 1 stream,");
     write_text("model/mdef",
                "0.3\n1 n_base\n0 n_tri\n3 n_tied_state\nSIL - - - filler 0 0 1 7 N\n");
     ASSERT_FAILS(load(), "mdef");

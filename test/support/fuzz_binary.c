@@ -44,7 +44,8 @@ const fuzz_target fuzz_audio = {"audio", seed_audio, run_audio};
 
 static void make_model(amt_model *model) {
     static const amt_phones phones = {.names = {"SIL", "a"}, .is_filler = {true}, .n = 2};
-    amt_model_init(model, &phones, &(amt_model_settings){.states = N_STATES}, N_DIMS);
+    amt_model_init(model, &phones, &(amt_model_settings){.states = N_STATES},
+                   amt_space_raw(AMT_FEAT_STATIC, N_DIMS));
     for (uint32_t node = 0; node < 6; node++)
         AMT_PUSH(model->forest.nodes, (amt_tree_node){.question = {{{1}}, AMT_LEFT},
                                                       .yes = node == 2 ? 4 : 0,
@@ -67,7 +68,7 @@ static void make_model(amt_model *model) {
 /* What a pass and the writing of a model would do with it. */
 static void use_model(const amt_model *model) {
     amt_buffer bytes = {0};
-    amt_scorer_put(&model->mixtures, 1, &bytes);
+    amt_senones_put(model, 1, &bytes);
     amt_mdef_put(&model->phones, &model->tying, &bytes);
     amt_tying_find(&model->tying, amt_triphone_of(model->phones.n - 1, 0, 0, AMT_END));
     amt_tying tied = {0};
@@ -91,7 +92,8 @@ static void seed_model(amt_buffer *input) {
         amt_put_format(input, FUZZ_BREAK "s3\nendhdr\n\x44\x33\x22\x11");
         amt_s3_put_array(input, i == 3 ? transition_sizes : sizes, i < 2 ? 4 : 3, arrays[i]);
     }
-    amt_put_format(input, FUZZ_BREAK "-nfilt 25 -cmn live\n-upperf 6800\n-nfft 0\n");
+    amt_put_format(input, FUZZ_BREAK
+                   "-feat 1s_c -ncep 2 -svspec 0-1\n-nfilt 25 -cmn live\n-upperf 6800\n-nfft 0\n");
     amt_model_free(&model);
 }
 
@@ -101,15 +103,13 @@ static bool run_model(amt_reader input) {
                      (const char *[]){"m/mdef", "m/means", "m/variances", "m/mixture_weights",
                                       "m/transition_matrices", "m/feat.params", NULL});
     amt_error error;
-    amt_frontend_settings frontend;
-    const bool has_frontend = amt_params_read("m/feat.params", &frontend, &error) == AMT_OK &&
-                              amt_frontend_resolve(&frontend, &error) == AMT_OK;
+    static amt_settings settings;
+    amt_settings_init(&settings);
+    const bool has_frontend = amt_params_read("m/feat.params", &settings, &error) == AMT_OK &&
+                              amt_frontend_resolve(&settings.frontend, &error) == AMT_OK;
     if (has_frontend)
-        amt_frontend_silence(&frontend, (float[AMT_MAX_CEPSTRA]){0});
-    const bool has_model =
-        amt_model_read(&model, "m",
-                       &(amt_train_settings){.variance_floor = 1e-4, .weight_floor = 1e-5},
-                       &error) == AMT_OK;
+        amt_frontend_silence(&settings.frontend, (float[AMT_MAX_CEPSTRA]){0});
+    const bool has_model = amt_model_read(&model, "m", &settings, &error) == AMT_OK;
     if (has_model)
         use_model(&model);
     amt_model_free(&model);

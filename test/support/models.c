@@ -44,16 +44,22 @@ void make_features(amt_features *features, int n_cepstra, int n_frames, uint64_t
     amt_floats cepstra = {0};
     for (int i = 0; i < n_cepstra * n_frames; i++)
         AMT_PUSH(cepstra, (float)uniform(seed));
-    amt_features_compute(features, &(amt_frontend_settings){.ncep = n_cepstra}, cepstra.at,
-                         n_frames);
+    const amt_space space = amt_space_raw(AMT_FEAT_DELTAS, n_cepstra);
+    amt_features_compute(features, &space, amt_kernel_find(AMT_KERNEL_AUTO), cepstra.at,
+                         &(uint32_t){(uint32_t)n_frames}, 1);
     free(cepstra.at);
 }
 
-amt_scorer make_scorer(const amt_mixtures *mixtures, amt_buffer *bytes) {
+amt_senones make_senones(const amt_model *model, amt_buffer *bytes) {
     bytes->n = 0;
-    amt_scorer_put(mixtures, 2, bytes);
+    amt_senones_put(model, 2, bytes);
     amt_reader reader = amt_reader_of(bytes->at, bytes->n);
-    return amt_scorer_get(&reader);
+    return amt_senones_get(&reader);
+}
+
+amt_scorer make_scorer(const amt_mixtures *mixtures, amt_buffer *bytes) {
+    return make_senones(&(amt_model){.space.n_streams = 1, .mixtures = *mixtures}, bytes)
+        .streams[0];
 }
 
 double density_likelihood(const amt_mixtures *mixtures, size_t density,

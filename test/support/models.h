@@ -19,7 +19,8 @@ void fill_mixtures(amt_mixtures *mixtures, int n_senones, int max_densities, uin
 /* Features of 3 * n_cepstra dimensions. */
 void make_features(amt_features *features, int n_cepstra, int n_frames, uint64_t *seed);
 
-/* `bytes` holds what the scorer points into. */
+/* `bytes` holds what these point into. */
+amt_senones make_senones(const amt_model *model, amt_buffer *bytes);
 amt_scorer make_scorer(const amt_mixtures *mixtures, amt_buffer *bytes);
 
 /* A density's weight times its likelihood of a frame; and the sum of a senone's. */

@@ -25,7 +25,8 @@ static amt_status compare(int argc, char **argv, amt_error *error) {
                          error) ||
         amt_mfc_decode(amt_reader_of(mfc.at, mfc.n), settings.frontend.ncep, &theirs, error))
         return AMT_FAILED;
-    amt_frontend *frontend = amt_frontend_new(&settings.frontend, amt_kernel_find(AMT_KERNEL_AUTO));
+    amt_frontend *frontend =
+        amt_frontend_new(&settings.frontend, 1, amt_kernel_find(AMT_KERNEL_AUTO));
     amt_frontend_cepstra(frontend, samples.at, samples.n, &ours);
     amt_frontend_free(frontend);
     if (ours.n != theirs.n)

@@ -17,8 +17,9 @@ static double largest_difference(const amt_floats *a, const amt_floats *b, const
 }
 
 int main(int argc, char **argv) {
-    static const amt_train_settings floors = {
-        .variance_floor = 1e-4, .weight_floor = 1e-12, .transition_floor = 1e-12};
+    static const amt_settings floors = {
+        .frontend.ncep = 13,
+        .train = {.variance_floor = 1e-4, .weight_floor = 1e-12, .transition_floor = 1e-12}};
     amt_error error = {"usage: compare_models FOLDER FOLDER"};
     if (argc != 3 || amt_model_read(&models[0], argv[1], &floors, &error) != AMT_OK ||
         amt_model_read(&models[1], argv[2], &floors, &error) != AMT_OK) {

@@ -6,22 +6,44 @@
 #include "amtrain/base/file.h"
 
 /* A setting of a choice holds the choice's place in these lists. A number set to `auto` holds 0. */
-enum { AMT_RECIPE_DEFAULT, AMT_RECIPE_FAST, AMT_RECIPE_SPHINXTRAIN };
+enum { AMT_RECIPE_DEFAULT, AMT_RECIPE_FAST, AMT_RECIPE_BEST, AMT_RECIPE_SPHINXTRAIN };
 enum { AMT_LAYOUT_AUTO, AMT_LAYOUT_SPHINX, AMT_LAYOUT_KALDI, AMT_LAYOUT_FOLDER };
 enum { AMT_UNKNOWN_GARBAGE, AMT_UNKNOWN_SKIP, AMT_UNKNOWN_REFUSE, AMT_UNKNOWN_SPELL };
 enum { AMT_MODEL_CONTINUOUS, AMT_MODEL_PTM, AMT_MODEL_SEMI };
 enum { AMT_TRANSFORM_DCT, AMT_TRANSFORM_LEGACY, AMT_TRANSFORM_HTK };
 enum { AMT_CMN_BATCH, AMT_CMN_NONE };
-enum { AMT_FEAT_DELTAS };
+enum {
+    AMT_FEAT_AUTO,
+    AMT_FEAT_DELTAS,
+    AMT_FEAT_SPLICE_3,
+    AMT_FEAT_SPLICE_4,
+    AMT_FEAT_S2_4X,
+    AMT_FEAT_S3_1X39,
+    AMT_FEAT_LONG_DELTAS,
+    AMT_FEAT_FIRST_DELTAS,
+    AMT_FEAT_STATIC,
+    AMT_N_FEATS
+};
 enum { AMT_KERNEL_AUTO, AMT_KERNEL_AVX512, AMT_KERNEL_AVX2, AMT_KERNEL_NEON, AMT_KERNEL_PORTABLE };
 
-enum { AMT_MAX_DENSITIES = 256, AMT_MAX_STATES = 5, AMT_MAX_CEPSTRA = 32, AMT_MAX_FILTERS = 128 };
+enum {
+    AMT_MAX_DENSITIES = 256,
+    AMT_MAX_STATES = 5,
+    AMT_MAX_CEPSTRA = 32,
+    AMT_MAX_FILTERS = 128,
+    AMT_MAX_DIMS = 4 * AMT_MAX_CEPSTRA
+};
+
+static inline bool amt_feat_is_spliced(int feat) {
+    return feat == AMT_FEAT_SPLICE_3 || feat == AMT_FEAT_SPLICE_4;
+}
 
 typedef struct {
     int layout, unknown_words, raw_rate;
     bool raw, cut_zeros;
+    double speed_change;
     amt_path fileids, transcripts, segments, speakers, dictionary, fillers, phones;
-        amt_path audio, audio_extension, features, features_extension;
+    amt_path audio, audio_extension, features, features_extension;
     amt_path test_fileids, test_transcripts, test_folder;
 
 } amt_corpus_settings;
@@ -34,26 +56,36 @@ typedef struct {
 } amt_frontend_settings;
 
 typedef struct {
-    int type, senones, densities, states;
+    int type, senones, densities, states, dimensions;
     bool skips;
+    double variance_scale;
+    amt_path streams;
 } amt_model_settings;
 
 typedef struct {
     double beam, retry_beam, backward_beam, min_posterior, silence_probability;
-    bool all_pronunciations, optional_silence;
+    bool all_pronunciations, optional_silence, viterbi;
 } amt_search_settings;
 
 typedef struct {
-    int min_passes, max_passes, max_densities;
+    int min_passes, max_passes, short_passes, max_densities;
     double convergence, max_skipped;
     double variance_floor, weight_floor, transition_floor;
     double variance_smoothing, frames_per_density, quiet_share;
+    double relative_floor, density_power, weight_smoothing;
+    bool copies;
 } amt_train_settings;
 
 typedef struct {
     double min_frames;
     bool word_position, one_phone_words;
+    amt_path questions;
 } amt_tree_settings;
+
+typedef struct {
+    int passes;
+    double acoustic_scale, boost, damping, smoothing, beam, held_out;
+} amt_mmi_settings;
 
 typedef struct {
     amt_path decoder, language_model, grammar;
@@ -94,7 +126,8 @@ typedef struct {
     amt_search_settings search;
     amt_train_settings train;
     amt_tree_settings trees;
-        amt_evaluate_settings evaluate;
+    amt_mmi_settings mmi;
+    amt_evaluate_settings evaluate;
     amt_run_settings run;
 
     amt_stage stages[AMT_MAX_STAGES];
@@ -121,7 +154,7 @@ amt_origin amt_settings_origin(const amt_settings *settings, const char *key);
 /* Appends a known key's value, in a form that amt_settings_set reads back exactly. */
 void amt_settings_put_value(const amt_settings *settings, const char *key, amt_buffer *text);
 
-/* What a setting shapes. Stages may override those of the last three. */
+/* What a setting shapes. Stages may override those from AMT_SHAPES_PASSES on. */
 typedef enum {
     AMT_SHAPES_NOTHING = 1,
     AMT_SHAPES_FEATURES = 2,
@@ -129,6 +162,8 @@ typedef enum {
     AMT_SHAPES_PASSES = 8,
     AMT_SHAPES_TREES = 16,
     AMT_SHAPES_MIXTURES = 32,
+    AMT_SHAPES_TRANSFORM = 64,
+    AMT_SHAPES_MMI = 128,
 } amt_scope;
 
 amt_scope amt_settings_scope(const char *key);

@@ -13,14 +13,43 @@ typedef struct {
     uint32_t target, n_frames;
 } amt_target_batch;
 
+/* The frames noted for each target, by where their rows start. */
+typedef struct {
+    uint32_t row_size;
+    uint32_t *open; /* [target]: its latest batch plus one, or 0 */
+    AMT_ARRAY(amt_target_batch) batches;
+} amt_batcher;
+
+amt_batcher amt_batcher_new(size_t n_targets, size_t row_size);
+void amt_batcher_free(amt_batcher *batcher);
+
+static inline void amt_batcher_note(amt_batcher *batcher, uint32_t target, uint32_t frame,
+                                    float posterior) {
+    const uint32_t offset = frame * batcher->row_size;
+    uint32_t *open = &batcher->open[target];
+    if (!*open || batcher->batches.at[*open - 1].n_frames == AMT_LANES) {
+        AMT_PUSH(batcher->batches, (amt_target_batch){.target = target});
+        *open = (uint32_t)batcher->batches.n;
+    }
+    amt_target_batch *batch = &batcher->batches.at[*open - 1];
+    batch->n_frames += !batch->n_frames || batch->frames.offsets[batch->n_frames - 1] != offset;
+    batch->frames.offsets[batch->n_frames - 1] = offset;
+    batch->frames.weights[batch->n_frames - 1] += posterior;
+}
+
+void amt_batcher_clear(amt_batcher *batcher);
+
+/* Lays each frame out as a row: its features, their squares if wanted, and then ones. */
+void amt_make_rows(const amt_kernel *kernel, const amt_features *features, bool squares,
+                   size_t row_size, amt_floats *rows);
+
 /* Scratch space for one thread. A target is a senone, with a row of sums per density; or, without
  * a scorer, simply a row. */
 typedef struct {
     amt_layout layout;
     const amt_kernel *kernel;
     const amt_scorer *scorer;
-    uint32_t *open; /* [target]: its latest batch plus one, or 0 */
-    AMT_ARRAY(amt_target_batch) batches;
+    amt_batcher batcher;
     amt_floats rows;
     float *shares;
 } amt_accumulator;
@@ -32,16 +61,7 @@ void amt_accumulator_free(amt_accumulator *accumulator);
 
 static inline void amt_accumulator_note(amt_accumulator *accumulator, uint32_t target,
                                         uint32_t frame, float posterior) {
-    const uint32_t offset = frame * (uint32_t)accumulator->layout.row_size;
-    uint32_t *open = &accumulator->open[target];
-    if (!*open || accumulator->batches.at[*open - 1].n_frames == AMT_LANES) {
-        AMT_PUSH(accumulator->batches, (amt_target_batch){.target = target});
-        *open = (uint32_t)accumulator->batches.n;
-    }
-    amt_target_batch *batch = &accumulator->batches.at[*open - 1];
-    batch->n_frames += !batch->n_frames || batch->frames.offsets[batch->n_frames - 1] != offset;
-    batch->frames.offsets[batch->n_frames - 1] = offset;
-    batch->frames.weights[batch->n_frames - 1] += posterior;
+    amt_batcher_note(&accumulator->batcher, target, frame, posterior);
 }
 
 /* Adds all that was noted, leaving out densities' posteriors up to `least`. */

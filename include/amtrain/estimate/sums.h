@@ -1,12 +1,13 @@
 /* The sufficient statistics of a pass, as fixed-point integers.
  *
- * First come the transition counts, laid out as the model's transitions. Then each density has a
- * row: its weighted sum of x, of x squared, and of 1 (its occupancy), padded to whole vectors. */
+ * First come the transition counts, laid out as the model's transitions, and in a tied model
+ * the counts of its weights. Then each density of each stream has a row: its weighted sum of x, of
+ * x squared, and of 1 (its occupancy), padded to whole vectors. */
 #ifndef AMTRAIN_ESTIMATE_SUMS_H
 #define AMTRAIN_ESTIMATE_SUMS_H
 
 #include "amtrain/frontend/features.h"
-#include "amtrain/kernel/kernel.h"
+#include "amtrain/model/model.h"
 
 enum { AMT_MAX_ROW = 2 * AMT_MAX_DIMS + AMT_LANES };
 
@@ -16,6 +17,9 @@ typedef struct {
     uint64_t first_row;        /* where the rows start */
     float scales[AMT_MAX_ROW]; /* powers of two: a stored value is the real one times its scale */
 } amt_layout;
+
+/* The greatest power of two that keeps `total` under 2^62. */
+float amt_scale_for(double total);
 
 /* Picks the finest scales at which `n_frames` frames within `bounds` cannot overflow. */
 amt_layout amt_layout_of(int n_dims, const float *bounds, uint64_t n_frames, size_t n_transitions);
@@ -30,9 +34,14 @@ static inline int amt_layout_count(const amt_layout *layout) {
     return 2 * layout->n_dims;
 }
 
+/* Fills the layout of each of the model's streams, and returns the length of the whole. */
+size_t amt_layouts_for(const amt_model *model, const float *largest_cepstra, uint64_t n_frames,
+                       amt_layout *layouts);
+
+/* One stream's view. A model's sums are an array of these, with the same `values`. */
 typedef struct {
     amt_layout layout;
-    int64_t *values; /* owned */
+    int64_t *values;
 } amt_sums;
 
 /* A row's real values, up to and with the occupancy, which is also returned. */

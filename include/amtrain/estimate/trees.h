@@ -8,15 +8,21 @@
 #include "amtrain/estimate/sums.h"
 #include "amtrain/model/model.h"
 
+typedef AMT_ARRAY(amt_question) amt_questions;
+
+/* Reads a user's questions: on each line a name and its phones. `unknown` tells of the first phone
+ * that is not among `phones`, or is empty. Free the array either way. */
+amt_status amt_questions_read(amt_questions *questions, const char *path, const amt_phones *phones,
+                              amt_error *unknown, amt_error *error);
+
 /* The statistics of every seen triphone state, with rows numbered as the untied senones. */
 typedef struct {
     const amt_phones *phones;
     const amt_tying *untied;
     const amt_sums *sums;
     const amt_tree_settings *settings;
+    const amt_questions *given; /* the user's; NULL or empty for none */
 } amt_tree_statistics;
-
-typedef AMT_ARRAY(amt_question) amt_questions;
 
 /* What all trees grow by. */
 typedef struct {
@@ -26,7 +32,8 @@ typedef struct {
     double floors[AMT_MAX_DIMS]; /* of the variances */
 } amt_tree_rules;
 
-/* Makes the questions by clustering the phones. Free `rules->questions.at` afterwards. */
+/* Makes the questions by clustering the phones, unless they are given. Free `rules->questions.at`
+ * afterwards. */
 void amt_tree_rules_make(amt_tree_rules *rules, const amt_tree_statistics *statistics);
 void amt_tree_rules_put(const amt_tree_rules *rules, amt_buffer *buffer);
 void amt_tree_rules_get(amt_tree_rules *rules, amt_reader *reader);

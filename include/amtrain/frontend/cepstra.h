@@ -11,7 +11,10 @@ amt_status amt_frontend_resolve(amt_frontend_settings *settings, amt_error *erro
 /* Tables and scratch space, for one thread. */
 typedef struct amt_frontend amt_frontend;
 
-amt_frontend *amt_frontend_new(const amt_frontend_settings *settings, const amt_kernel *kernel);
+/* It hears the samples as if they were played at `speed`, by stretching its windows and moving its
+ * filters, which needs no resampling. */
+amt_frontend *amt_frontend_new(const amt_frontend_settings *settings, double speed,
+                               const amt_kernel *kernel);
 void amt_frontend_free(amt_frontend *frontend);
 
 /* The last frame is padded with zeros. */
@@ -26,12 +29,15 @@ void amt_frontend_silence(const amt_frontend_settings *settings, float *cepstra)
  * the audio fills them all. */
 float amt_frontend_bandwidth(amt_frontend *frontend, const float *samples, size_t n_samples);
 
+enum { AMT_N_COPIES = 2 };
+
 /* Plain data. */
 typedef struct {
     float mean[AMT_MAX_CEPSTRA];    /* before normalisation, over frames with energy */
     float largest[AMT_MAX_CEPSTRA]; /* magnitude, after it */
     uint32_t n_frames;
-    float bandwidth;   /* these three are for the caller to fill */
+    uint32_t n_copy_frames[AMT_N_COPIES]; /* these four are for the caller to fill */
+    float bandwidth;
     float seconds_cut; /* of exact zeros */
     amt_audio_facts facts;
 } amt_cepstra_summary;

@@ -2,9 +2,8 @@
 #ifndef AMTRAIN_FRONTEND_FEATURES_H
 #define AMTRAIN_FRONTEND_FEATURES_H
 
-#include "amtrain/base/settings.h"
-
-enum { AMT_MAX_DIMS = 3 * AMT_MAX_CEPSTRA };
+#include "amtrain/frontend/space.h"
+#include "amtrain/kernel/kernel.h"
 
 /* Dimension d of frame t is columns.at[d * stride + t]. At least 16 finite values follow each
  * column's last frame, so a kernel may start at any frame. Zeroed is empty, and it can be reused.
@@ -12,18 +11,21 @@ enum { AMT_MAX_DIMS = 3 * AMT_MAX_CEPSTRA };
 typedef struct {
     int n_frames, n_dims;
     size_t stride;
-    amt_floats columns, padded;
+    amt_floats columns, raw, matrix;
 } amt_features;
 
 void amt_features_free(amt_features *features);
-int amt_features_dims(const amt_frontend_settings *settings);
 
-/* `cepstra` is [ncep][n_frames]. */
-void amt_features_compute(amt_features *features, const amt_frontend_settings *settings,
-                          const float *cepstra, int n_frames);
+/* `cepstra` holds `n_parts` recordings, each as [ncep][its length]. Their frames go end to end. */
+void amt_features_compute(amt_features *features, const amt_space *space, const amt_kernel *kernel,
+                          const float *cepstra, const uint32_t *lengths, int n_parts);
 
-/* A bound on each dimension's magnitude, from one on each cepstrum's. */
-void amt_features_bound(const amt_frontend_settings *settings, const float *largest_cepstra,
-                        float *bounds);
+/* A view of one stream's dimensions. */
+static inline amt_features amt_features_stream(const amt_features *features, int first_dim,
+                                               int n_dims) {
+    return (amt_features){features->n_frames, n_dims, features->stride,
+                          .columns.at =
+                              features->columns.at + (size_t)first_dim * features->stride};
+}
 
 #endif

@@ -6,28 +6,40 @@
 #include "amtrain/frontend/features.h"
 #include "amtrain/model/scorer.h"
 
-/* Frames are numbered on from one utterance to the next, so old windows need no clearing. */
+/* Frames are numbered on from one walk to the next, so old windows need no clearing. */
 typedef struct {
     int64_t start;
     amt_lane_scores scores;
 } amt_window;
 
 typedef struct {
-    amt_scorer scorer;
+    amt_senones senones;
     const amt_kernel *kernel;
     const amt_features *features;
-    int64_t origin, next_origin; /* the numbers of this utterance's first frame and the next's */
+    float power;                 /* that the likelihoods are raised to */
+    int64_t origin, next_origin; /* the numbers of this walk's first frame and the next's */
     amt_window *windows;         /* [senone]: its latest */
     float *shares;
+
+    /* A tied model's choices last for the utterance, as the sums need them again. */
+    amt_indexes places; /* [block of 16 frames][codebook]: past its streams' in `choices`, or 0 */
+    AMT_ARRAY(amt_lane_best) choices;
 } amt_emissions;
 
-void amt_emissions_init(amt_emissions *emissions, amt_scorer scorer, const amt_kernel *kernel);
+void amt_emissions_init(amt_emissions *emissions, amt_senones senones, const amt_kernel *kernel);
 void amt_emissions_free(amt_emissions *emissions);
 
-/* `features` must outlive the walk. */
-void amt_emissions_start(amt_emissions *emissions, const amt_features *features);
+/* `features` must outlive the walks over them. */
+void amt_emissions_load(amt_emissions *emissions, const amt_features *features);
 
-/* Renews the senone's window, from the frame on. `next` is the senone likely to be scored next. */
+/* Starts a walk, which may begin at any frame. */
+void amt_emissions_start(amt_emissions *emissions, float power);
+
+/* Renews the senone's window, to hold the frame. `next` is the senone likely to be scored next. */
 void amt_emissions_score(amt_emissions *emissions, uint32_t senone, uint32_t next, int frame);
+
+/* In a tied model, each stream's best densities in the block that holds the frame. They last until
+ * the next call of any function here. */
+const amt_lane_best *amt_emissions_choose(amt_emissions *emissions, uint32_t codebook, int frame);
 
 #endif

@@ -26,12 +26,20 @@ typedef struct {
     void *context;
 } amt_network_rules;
 
+/* The rules by which a tying gives the units. */
+amt_network_rules amt_network_rules_for(const amt_phones *phones, const amt_search_settings *search,
+                                        const amt_tying *tying);
+
 /* The last node is the end, and has only links. Zeroed is empty, and it can be reused. */
 typedef struct {
     AMT_ARRAY(amt_node) nodes;
     AMT_ARRAY(amt_link) links;
     struct amt_network_scratch *scratch;
 } amt_network;
+
+static inline size_t amt_network_links_end(const amt_network *network, size_t node) {
+    return node + 1 < network->nodes.n ? network->nodes.at[node + 1].first_link : network->links.n;
+}
 
 /* Moves `script` past its end. Each way to say the script is exactly one path. */
 void amt_network_build(amt_network *network, amt_reader *script, const amt_network_rules *rules);

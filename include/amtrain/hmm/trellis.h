@@ -1,4 +1,4 @@
-/* The forward-backward algorithm, within beams. */
+/* The forward-backward and Viterbi algorithms, within beams. */
 #ifndef AMTRAIN_HMM_TRELLIS_H
 #define AMTRAIN_HMM_TRELLIS_H
 
@@ -23,6 +23,7 @@ typedef AMT_ARRAY(double) amt_doubles;
 
 /* Zeroed is empty, and it can be reused. */
 typedef struct {
+    bool viterbi;                /* set by the caller: follow only the best path */
     double log_likelihood;       /* natural */
     AMT_ARRAY(amt_visit) visits; /* from the last frame to the first */
     AMT_ARRAY(amt_band) bands;
@@ -32,9 +33,10 @@ typedef struct {
 
 void amt_trellis_free(amt_trellis *trellis);
 
-/* Sets log_likelihood, if the outcome is AMT_ALIGNED. The emissions must be freshly started. */
+/* Walks the first `n_frames`. Sets log_likelihood, if the outcome is AMT_ALIGNED. The emissions
+ * must be freshly started. */
 amt_outcome amt_trellis_forward(amt_trellis *trellis, const amt_graph *graph,
-                                amt_emissions *emissions, double beam);
+                                amt_emissions *emissions, int n_frames, double beam);
 
 /* After an alignment: lists the visits above search->min_posterior, and adds each transition's
  * expected count to `counts`, which is laid out as the model's transitions. */

@@ -10,7 +10,7 @@
 
 #include "amtrain/base/settings.h"
 
-enum { AMT_LANES = 16, AMT_DENSITY_GROUP = 8 };
+enum { AMT_LANES = 16, AMT_DENSITY_GROUP = 8, AMT_TOP_N = 4 };
 
 /* A mixture is packed in groups of AMT_DENSITY_GROUP densities, the last perhaps smaller. A group
  * of n holds n constants c, then for each dimension n pairs (a, b), such that
@@ -36,6 +36,14 @@ typedef struct {
     float sum[AMT_LANES];
     float exponent[AMT_LANES]; /* whole numbers, of magnitude at most 2^20 */
 } amt_lane_scores;
+
+/* A codebook's best densities in each of 16 frames, best first. The likelihood of one is its
+ * share * 2^exponent. PocketSphinx scores as many. */
+typedef struct {
+    float shares[AMT_TOP_N][AMT_LANES];
+    float exponent[AMT_LANES];
+    uint8_t densities[AMT_TOP_N][AMT_LANES];
+} amt_lane_best;
 
 /* What to bring into the cache while a mixture is scored: as many bytes as it has of another
  * mixture, and twice as many of some sums, if not NULL. */
@@ -70,6 +78,13 @@ typedef struct {
                   size_t stride, const amt_lookahead *ahead, amt_lane_scores *scores,
                   float *shares);
 
+    /* As `score`, for a codebook that is packed as a mixture whose weights are all one. */
+    void (*choose)(const float *codebook, int n_densities, int n_dims, const float *columns,
+                   size_t stride, amt_lane_best *best);
+
+    /* Raises the likelihoods to a power of at most one. */
+    void (*soften)(amt_lane_scores *scores, float power);
+
     /* Adds a batch to a mixture's sums. Frame i counts for density k with the posterior
      * weights[i] * shares[k][i], if that exceeds `least`. Each frame is a row of `row_size` floats,
      * a multiple of 16. A density's weighted total of them is multiplied by `scales`, rounded to
@@ -79,6 +94,11 @@ typedef struct {
 
     /* to[j * to_stride + i] = from[offsets[i] + j], for i and j below 16. */
     void (*transpose)(const float *from, const uint32_t *offsets, float *to, size_t to_stride);
+
+    /* to[r * stride + t] = the sum over i of matrix[r * n_inputs + i] * inputs[i][t], for t below
+     * `n_frames`, a multiple of 16. */
+    void (*project)(const float *matrix, int n_rows, int n_inputs, const float *const *inputs,
+                    size_t n_frames, float *to, size_t stride);
 
     /* A lane block of energies per filter, for the 16 windows that start every `shift` samples.
      * It reads to the next multiple of 16 past each window. `work` holds 2 n_points lane blocks. */

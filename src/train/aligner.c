@@ -1,0 +1,139 @@
+#include "aligner.h"
+
+#include "amtrain/base/numeric.h"
+
+amt_spoken amt_spoken_of(amt_reader item, int n_cepstra, bool copies) {
+    amt_cepstra_summary summary;
+    AMT_GET(&item, summary);
+    amt_spoken spoken = {.lengths = {summary.n_frames}, .n_parts = 1};
+    size_t total = summary.n_frames;
+    for (int i = 0; i < AMT_N_COPIES; i++) {
+        total += summary.n_copy_frames[i];
+        if (copies && summary.n_copy_frames[i])
+            spoken.lengths[spoken.n_parts++] = summary.n_copy_frames[i];
+    }
+    spoken.cepstra = amt_get_view(&item, total, (size_t)n_cepstra * sizeof(float));
+    spoken.script = item;
+    return spoken;
+}
+
+/* The model's senone for each untied one. */
+static void put_scored_as(const amt_model *model, const amt_tying *untied, amt_buffer *shared) {
+    amt_tying by_trees = {0};
+    if (model->forest.nodes.n)
+        amt_forest_tie(&model->forest, &model->phones, untied->n_states, &untied->triphones,
+                       &by_trees);
+    const amt_tying *tying = model->forest.nodes.n ? &by_trees : &model->tying;
+    amt_put_u32(shared, (uint32_t)untied->n_senones);
+    amt_put(shared, tying->senones.at,
+            (size_t)tying->n_phones * (size_t)tying->n_states * sizeof(uint32_t));
+    for (size_t i = 0; i < untied->triphones.n; i++)
+        amt_put(shared, amt_tying_senones(tying, amt_tying_find(tying, untied->triphones.at[i])),
+                (size_t)tying->n_states * sizeof(uint32_t));
+    amt_tying_free(&by_trees);
+}
+
+void amt_aligner_put(const amt_pass_terms *terms, const amt_model *model, const amt_tying *untied,
+                     int n_threads, amt_buffer *shared) {
+    AMT_PUT(shared, *terms);
+    amt_space_put(&model->space, shared);
+    amt_phones_put(&model->phones, shared);
+    amt_tying_put(untied ? untied : &model->tying, shared);
+    AMT_PUT_ARRAY(shared, model->transitions);
+    if (untied)
+        put_scored_as(model, untied, shared);
+    else
+        amt_put_u32(shared, 0);
+    amt_senones_put(model, n_threads, shared);
+}
+
+void amt_aligner_open(amt_aligner *aligner, amt_reader *shared, const amt_kernel *kernel) {
+    aligner->kernel = kernel;
+    AMT_GET(shared, aligner->terms);
+    amt_space_get(&aligner->space, shared);
+    amt_phones_get(&aligner->phones, shared);
+    amt_tying_get(&aligner->tying, shared);
+    AMT_GET_ARRAY(shared, aligner->transitions);
+    AMT_GET_ARRAY(shared, aligner->scored_as);
+    amt_emissions_init(&aligner->emissions, amt_senones_get(shared), kernel);
+    aligner->counts = amt_alloc(aligner->transitions.n, sizeof *aligner->counts);
+    aligner->trellis.viterbi = aligner->terms.search.viterbi;
+}
+
+void amt_aligner_close(amt_aligner *aligner) {
+    amt_space_free(&aligner->space);
+    amt_features_free(&aligner->features);
+    amt_tying_free(&aligner->tying);
+    amt_network_free(&aligner->network);
+    amt_graph_free(&aligner->graph);
+    amt_emissions_free(&aligner->emissions);
+    amt_trellis_free(&aligner->trellis);
+    free(aligner->transitions.at);
+    free(aligner->scored_as.at);
+    free(aligner->targets.at);
+    free(aligner->counts);
+}
+
+static void build_graph(amt_aligner *self, amt_reader script) {
+    const amt_network_rules rules =
+        amt_network_rules_for(&self->phones, &self->terms.search, &self->tying);
+    amt_network_build(&self->network, &script, &rules);
+    amt_graph_build(&self->graph, &self->network, &self->tying, self->transitions.at);
+    AMT_RESIZE(self->targets, (size_t)self->graph.n_states);
+    for (int j = 0; j < self->graph.n_states; j++) {
+        uint32_t *senone = &self->graph.states.at[j].senone;
+        self->targets.at[j] = *senone;
+        if (self->scored_as.n)
+            *senone = self->scored_as.at[*senone];
+    }
+}
+
+static amt_outcome forward(amt_aligner *self, double beam) {
+    const float power = self->terms.power;
+    amt_emissions_start(&self->emissions, power);
+    return amt_trellis_forward(&self->trellis, &self->graph, &self->emissions,
+                               (int)self->spoken.lengths[0],
+                               power < 1 ? amt_pow(beam, power) : beam);
+}
+
+/* A copy's frame takes the visits of the recording's frame that its middle falls in. */
+static void stretch_visits(amt_aligner *self) {
+    const amt_spoken *spoken = &self->spoken;
+    const size_t n_visits = self->trellis.visits.n;
+    for (size_t i = 0; i < n_visits; i++)
+        self->trellis.visits.at[i].posterior /= (float)spoken->n_parts;
+    uint32_t first = spoken->lengths[0];
+    for (int part = 1; part < spoken->n_parts; first += spoken->lengths[part++]) {
+        const double pace = (double)spoken->lengths[0] / spoken->lengths[part];
+        size_t at = 0;
+        for (uint32_t frame = spoken->lengths[part]; frame-- > 0;) {
+            const uint32_t source = (uint32_t)((frame + 0.5) * pace);
+            while (at < n_visits && self->trellis.visits.at[at].frame > source)
+                at++;
+            for (size_t i = at; i < n_visits && self->trellis.visits.at[i].frame == source; i++) {
+                const amt_visit visit = self->trellis.visits.at[i];
+                AMT_PUSH(self->trellis.visits,
+                         (amt_visit){first + frame, visit.state, visit.posterior});
+            }
+        }
+    }
+}
+
+amt_pass_result amt_aligner_run(amt_aligner *aligner, amt_reader item) {
+    const amt_search_settings *search = &aligner->terms.search;
+    const amt_spoken spoken = aligner->spoken =
+        amt_spoken_of(item, aligner->space.n_cepstra, aligner->terms.copies);
+    amt_features_compute(&aligner->features, &aligner->space, aligner->kernel, spoken.cepstra,
+                         spoken.lengths, spoken.n_parts);
+    amt_emissions_load(&aligner->emissions, &aligner->features);
+    build_graph(aligner, spoken.script);
+    amt_outcome outcome = forward(aligner, search->beam);
+    if (outcome == AMT_NO_PATH && search->retry_beam > 0 && search->retry_beam < search->beam)
+        outcome = forward(aligner, search->retry_beam);
+    if (outcome != AMT_ALIGNED)
+        return (amt_pass_result){.outcome = outcome};
+    amt_trellis_backward(&aligner->trellis, &aligner->graph, search, aligner->counts);
+    if (spoken.n_parts > 1)
+        stretch_visits(aligner);
+    return (amt_pass_result){.log_likelihood = aligner->trellis.log_likelihood, .outcome = outcome};
+}

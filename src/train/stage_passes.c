@@ -1,0 +1,163 @@
+/* The stages that repeat maximum-likelihood passes: `monophones`, `untied` and `mixtures`. */
+#include "amtrain/estimate/tied.h"
+#include "amtrain/estimate/update.h"
+#include "pass.h"
+#include "stages.h"
+#include "transcripts.h"
+
+enum { USUAL_PASSES = 5 };
+
+/* The first `n_extra` passes do not count towards convergence. */
+static amt_status reestimate(amt_session *session, const amt_settings *settings,
+                             amt_training *training, const bool *chosen, int n_extra,
+                             amt_error *error) {
+    const amt_train_settings *train = &settings->train;
+    amt_position *position = &training->position;
+    amt_pass pass = {.model = &training->model, .chosen = chosen};
+    session->progress->pass = (int)position->pass + 1;
+    const amt_status status = amt_pass_run(session, settings, &pass, &training->failures, error);
+    if (status == AMT_OK) {
+        amt_update(&training->model, pass.sums, train, session->n_threads);
+        const double gain = session->progress->loglik_per_frame - position->loglik_per_frame;
+        const int n = (int)++position->pass - n_extra;
+        position->settled = n >= train->max_passes ||
+                            (n >= AMT_MAX(train->min_passes, 2) && gain <= train->convergence);
+    }
+    free(pass.sums->values);
+    return status;
+}
+
+/* The shortest utterances that make up a quarter of the speech, but ten minutes to three hours. */
+static bool *choose_short(const amt_session *session) {
+    const size_t n = session->corpus.utterances.n;
+    const uint64_t minute = 60 * (uint64_t)session->settings.frontend.frate;
+    const uint64_t wanted = AMT_MIN(AMT_MAX(session->n_frames / 4, 10 * minute), 180 * minute);
+    uint32_t longest = 0;
+    uint64_t total = 0;
+    for (uint32_t bit = 1U << 30; bit; bit /= 2) {
+        uint64_t within = 0;
+        for (size_t u = 0; u < n; u++)
+            within += session->frames[u] < longest + bit ? session->frames[u] : 0;
+        longest += within < wanted ? bit : 0;
+        total = within < wanted ? within : total;
+    }
+    bool *chosen = amt_alloc(n, sizeof *chosen);
+    for (size_t u = 0; u < n; u++) {
+        chosen[u] =
+            session->frames[u] < longest || (session->frames[u] == longest && total < wanted);
+        total += session->frames[u] == longest ? longest : 0;
+    }
+    return chosen;
+}
+
+static amt_status start_flat(amt_session *session, const amt_settings *settings,
+                             amt_training *training, amt_error *error) {
+    const int feat = settings->frontend.feat;
+    const amt_space space =
+        amt_space_raw(amt_feat_is_spliced(feat) ? AMT_FEAT_DELTAS : feat, settings->frontend.ncep);
+    amt_sums sums;
+    AMT_TRY(amt_pass_moments(session, settings, &space, &sums, error));
+    amt_model_free(&training->model);
+    amt_model_init(&training->model, &session->corpus.dictionary.phones, &settings->model, space);
+    amt_flat_start(&training->model, &sums, &settings->train);
+    free(sums.values);
+    training->position.width = 1;
+    return AMT_OK;
+}
+
+static amt_status step_monophones(amt_session *session, const amt_settings *settings,
+                                  amt_training *training, amt_error *error) {
+    amt_position *position = &training->position;
+    if (!position->width)
+        return start_flat(session, settings, training, error);
+    bool *chosen =
+        (int)position->pass < settings->train.short_passes ? choose_short(session) : NULL;
+    const amt_status status =
+        reestimate(session, settings, training, chosen, settings->train.short_passes, error);
+    free(chosen);
+    position->done = position->settled;
+    return status;
+}
+
+static amt_status step_untied(amt_session *session, const amt_settings *settings,
+                              amt_training *training, amt_error *error) {
+    if (training->position.width) {
+        AMT_TRY(reestimate(session, settings, training, NULL, 0, error));
+        training->position.done = training->position.settled;
+        return AMT_OK;
+    }
+    amt_tying untied;
+    amt_transcripts_triphones(session, &settings->search, training->model.tying.n_states, &untied);
+    training->model.forest.nodes.n = 0;
+    amt_model_retie(&training->model, &untied);
+    training->position.width = 1;
+    return AMT_OK;
+}
+
+static uint32_t final_width(const amt_settings *settings) {
+    const int cap = settings->train.max_densities;
+    return (uint32_t)(cap ? AMT_MIN(cap, settings->model.densities) : settings->model.densities);
+}
+
+/* K-means makes the codebooks this large, and splitting does the rest. */
+static uint32_t first_width(const amt_settings *settings) {
+    return amt_stage_ties_gaussians(settings)
+               ? AMT_MAX(final_width(settings) / (getenv("X_FW") ? atoi(getenv("X_FW")) : 4),
+                         AMT_TOP_N)
+               : 1;
+}
+
+static size_t count_densities(const amt_model *model) {
+    return amt_model_stream(model, 0)->weights.n;
+}
+
+static amt_status step_mixtures(amt_session *session, const amt_settings *settings,
+                                amt_training *training, amt_error *error) {
+    amt_position *position = &training->position;
+    amt_model *model = &training->model;
+    if (!position->width) {
+        if (amt_stage_ties_gaussians(settings) && !model->tied.width)
+            AMT_TRY(amt_tied_start(model, (int)first_width(settings), settings, session->n_threads,
+                                   error));
+        position->width = (uint32_t)amt_model_width(model);
+    } else if (!position->settled) {
+        AMT_TRY(reestimate(session, settings, training, NULL, 0, error));
+    } else {
+        const size_t before = count_densities(model);
+        position->width = AMT_MIN(2 * position->width, final_width(settings));
+        if (model->tied.width)
+            amt_tied_split(model, (int)position->width, &settings->train);
+        else
+            amt_split(&model->mixtures, 1, (int)position->width, &settings->train, NULL);
+        position->pass = 0;
+        position->settled = count_densities(model) == before;
+    }
+    position->done = position->settled && position->width >= final_width(settings);
+    return AMT_OK;
+}
+
+static double work_to_converge(const amt_settings *settings, amt_position position) {
+    const int expected =
+        AMT_MIN(AMT_MAX(USUAL_PASSES, settings->train.min_passes), settings->train.max_passes);
+    return position.settled
+               ? 0
+               : AMT_MAX(expected - (int)position.pass, 1) * amt_stage_pass_work(position.width);
+}
+
+static double work_of_mixtures(const amt_settings *settings, amt_position position) {
+    position.width = AMT_MAX(position.width, first_width(settings));
+    double work = work_to_converge(settings, position);
+    for (uint32_t width = position.width; width < final_width(settings);) {
+        width = AMT_MIN(2 * width, final_width(settings));
+        work += work_to_converge(settings, (amt_position){.width = width});
+    }
+    return work;
+}
+
+const amt_stage_kind amt_stage_monophones = {
+    "monophones", AMT_SHAPES_FEATURES | AMT_SHAPES_TOPOLOGY | AMT_SHAPES_PASSES, step_monophones,
+    work_to_converge};
+const amt_stage_kind amt_stage_untied = {"untied", AMT_SHAPES_PASSES, step_untied,
+                                         work_to_converge};
+const amt_stage_kind amt_stage_mixtures = {"mixtures", AMT_SHAPES_PASSES | AMT_SHAPES_MIXTURES,
+                                           step_mixtures, work_of_mixtures};

@@ -1,0 +1,64 @@
+/* The `lda` and `mllt` stages: one pass each. */
+#include "amtrain/estimate/transform.h"
+#include "pass.h"
+#include "stages.h"
+
+static amt_status gather(amt_session *session, const amt_settings *settings, amt_training *training,
+                         const amt_space *raw, amt_scatter *scatter, amt_error *error) {
+    const amt_model *model = &training->model;
+    const amt_space *space = raw ? raw : &model->space;
+    scatter->layout = amt_scatter_layout_of(space, session->largest_cepstra, session->n_frames,
+                                            model->tying.n_senones, raw);
+    amt_buffer more = {0};
+    AMT_PUT(&more, scatter->layout);
+    amt_space_put(space, &more);
+    amt_pass pass = {.type = &amt_scatter_job,
+                     .model = model,
+                     .more = amt_reader_of(more.at, more.n),
+                     .n_sums = amt_scatter_size(&scatter->layout)};
+    session->progress->pass = 1;
+    const amt_status status = amt_pass_deal(session, settings, &pass, &training->failures, error);
+    scatter->values = pass.sums->values;
+    amt_buffer_free(&more);
+    return status;
+}
+
+static amt_status transform(amt_session *session, const amt_settings *settings,
+                            amt_training *training, const amt_space *raw, amt_error *error) {
+    amt_scatter scatter = {0};
+    amt_status status = AMT_OK;
+    if (settings->frontend.feat == AMT_FEAT_S2_4X)
+        amt_session_tell(session, AMT_EVENT_NOTE, "no %s: PocketSphinx cannot transform s2_4x",
+                         session->progress->stage);
+    else
+        status = gather(session, settings, training, raw, &scatter, error);
+    if (status == AMT_OK && scatter.values && raw)
+        amt_lda(&training->model, &scatter, *raw, AMT_MIN(settings->model.dimensions, raw->n_dims));
+    else if (status == AMT_OK && scatter.values)
+        amt_mllt(&training->model, &scatter, &settings->train, session->n_threads);
+    free(scatter.values);
+    training->position.done = status == AMT_OK;
+    return status;
+}
+
+static amt_status step_lda(amt_session *session, const amt_settings *settings,
+                           amt_training *training, amt_error *error) {
+    const int feat = settings->frontend.feat;
+    const amt_space raw =
+        amt_space_raw(feat == AMT_FEAT_AUTO ? AMT_FEAT_SPLICE_4 : feat, settings->frontend.ncep);
+    return transform(session, settings, training, &raw, error);
+}
+
+static amt_status step_mllt(amt_session *session, const amt_settings *settings,
+                            amt_training *training, amt_error *error) {
+    return transform(session, settings, training, NULL, error);
+}
+
+static double work_of_transform(const amt_settings *settings, amt_position position) {
+    (void)settings, (void)position;
+    return 2;
+}
+
+const amt_stage_kind amt_stage_lda = {"lda", AMT_SHAPES_PASSES | AMT_SHAPES_TRANSFORM, step_lda,
+                                      work_of_transform};
+const amt_stage_kind amt_stage_mllt = {"mllt", AMT_SHAPES_PASSES, step_mllt, work_of_transform};
