@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
@@ -137,6 +138,18 @@ amt_status amt_folder_make(const char *path, amt_error *error) {
         return AMT_FAIL(error, "cannot make the folder %s: a file has that name; choose another",
                         path);
     return AMT_OK;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place) {
+    (void)info, (void)kind, (void)place;
+    return remove(path);
+}
+
+amt_status amt_folder_remove(const char *path, amt_error *error) {
+    enum { MAX_OPEN_FOLDERS = 8 };
+    return nftw(path, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT
+               ? AMT_OK
+               : amt_file_fail(error, "remove", path);
 }
 
 amt_status amt_move(const char *from, const char *to, amt_error *error) {

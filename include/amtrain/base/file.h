@@ -41,6 +41,9 @@ amt_status amt_file_replace(const char *path, const amt_buffer *contents, amt_du
 /* Makes the folder and any missing parents. */
 amt_status amt_folder_make(const char *path, amt_error *error);
 
+/* Removes whatever is there, with all that it holds. Links are not followed. */
+amt_status amt_folder_remove(const char *path, amt_error *error);
+
 /* Renames, durably. */
 amt_status amt_move(const char *from, const char *to, amt_error *error);
 
