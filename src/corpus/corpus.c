@@ -144,18 +144,20 @@ static void note_unspoken_phones(amt_corpus *corpus) {
     free(is_said);
 }
 
-void amt_corpus_read(amt_corpus *corpus, const amt_corpus_settings *files,
-                     const amt_phones *model_phones, amt_problems *problems) {
-    static void (*const readers[])(amt_corpus *) = {[AMT_LAYOUT_SPHINX] = amt_read_sphinx,
-                                                    [AMT_LAYOUT_KALDI] = amt_read_kaldi,
-                                                    [AMT_LAYOUT_FOLDER] = amt_read_folder};
-    memset(corpus, 0, sizeof *corpus);
-    corpus->files = *files;
-    corpus->problems = problems;
+static bool read_dictionary(amt_corpus *corpus, const amt_corpus_settings *files,
+                            const amt_phones *model_phones) {
     const amt_dictionary_files dictionaries = {files->dictionary.text, files->fillers.text,
                                                files->phones.text, model_phones,
                                                files->layout == AMT_LAYOUT_KALDI};
-    const bool has_dictionary = amt_dictionary_read(&corpus->dictionary, &dictionaries, problems);
+    return amt_dictionary_read(&corpus->dictionary, &dictionaries, corpus->problems);
+}
+
+static void read_utterances(amt_corpus *corpus, bool has_dictionary) {
+    static void (*const readers[])(amt_corpus *) = {[AMT_LAYOUT_SPHINX] = amt_read_sphinx,
+                                                    [AMT_LAYOUT_KALDI] = amt_read_kaldi,
+                                                    [AMT_LAYOUT_FOLDER] = amt_read_folder};
+    const amt_corpus_settings *files = &corpus->files;
+    amt_problems *problems = corpus->problems;
     const size_t n_errors = problems->n_errors;
     readers[files->layout](corpus);
     const bool is_whole = problems->n_errors == n_errors;
@@ -172,9 +174,37 @@ void amt_corpus_read(amt_corpus *corpus, const amt_corpus_settings *files,
     for (size_t u = 0; u < corpus->utterances.n && !has_dictionary; u++)
         corpus->utterances.at[u].n_words = 0;
     amt_names_free(&corpus->tokens);
+}
+
+void amt_corpus_read(amt_corpus *corpus, const amt_corpus_settings *files,
+                     const amt_phones *model_phones, amt_problems *problems) {
+    memset(corpus, 0, sizeof *corpus);
+    corpus->files = *files;
+    corpus->problems = problems;
+    read_utterances(corpus, read_dictionary(corpus, files, model_phones));
     amt_dictionary_finish(&corpus->dictionary);
     if (!problems->n_errors && !model_phones)
         note_unspoken_phones(corpus);
+}
+
+/* Spelling the test set's own words would tell the decoder what to expect. */
+static void spell_training_words(amt_dictionary *dictionary, const amt_corpus_settings *files) {
+    amt_problems unused = {0};
+    amt_corpus training = {.files = *files, .problems = &unused, .dictionary = *dictionary};
+    read_utterances(&training, true);
+    *dictionary = training.dictionary;
+    memset(&training.dictionary, 0, sizeof training.dictionary);
+    amt_corpus_free(&training);
+    amt_problems_free(&unused);
+}
+
+void amt_read_test_set(amt_corpus *corpus, const amt_corpus_settings *project) {
+    corpus->is_test = true;
+    const bool has_dictionary = read_dictionary(corpus, project, NULL);
+    if (has_dictionary && project->unknown_words == AMT_UNKNOWN_SPELL)
+        spell_training_words(&corpus->dictionary, project);
+    read_utterances(corpus, has_dictionary);
+    amt_dictionary_finish(&corpus->dictionary);
 }
 
 void amt_corpus_put_script(const amt_corpus *corpus, size_t utterance, amt_buffer *script) {

@@ -45,12 +45,28 @@ bool amt_dictionary_is_edge(const amt_dictionary *dictionary, size_t word) {
     return strcmp(spelling, "<s>") == 0 || strcmp(spelling, "</s>") == 0;
 }
 
+bool amt_dictionary_is_noise(const amt_dictionary *dictionary, size_t word) {
+    const amt_word *entry = &dictionary->words.at[word];
+    if (entry->is_filler || entry->primary < 0)
+        return entry->is_filler;
+    const uint32_t first = dictionary->pronunciations.at[entry->primary].first_phone;
+    return dictionary->phones.is_filler[dictionary->phone_ids.at[first]] &&
+           strchr("<[{+!", amt_names_get(&dictionary->spellings, word)[0]);
+}
+
 bool amt_dictionary_sound_alike(const amt_dictionary *dictionary, size_t one, size_t other) {
     const amt_pronunciation *all = dictionary->pronunciations.at;
     int32_t a = dictionary->words.at[one].first, b = dictionary->words.at[other].first;
     for (; a >= 0 && b >= 0 && compare_sounds(dictionary, all[a], all[b]) == 0; b = all[b].next)
         a = all[a].next;
     return a < 0 && b < 0;
+}
+
+int amt_dictionary_add_unknown(amt_dictionary *dictionary, const char *spelling) {
+    const int number = amt_names_add(&dictionary->spellings, spelling);
+    if ((size_t)number == dictionary->words.n)
+        AMT_PUSH(dictionary->words, (amt_word){-1, -1, UINT32_MAX, false, false});
+    return number;
 }
 
 /* `like` says what kind of word to make if it is new. Returns its number, or -1 if it is full. */
@@ -87,8 +103,7 @@ static int link_sounds(amt_dictionary *dictionary, const char *spelling, amt_pro
     return (int)number;
 }
 
-/* Where the "(2)" of WORD(2) starts, or NULL. */
-static const char *variant_mark(const char *spelling) {
+const char *amt_variant_mark(const char *spelling) {
     const char *mark = strrchr(spelling, '(');
     const size_t n_digits = mark ? strspn(mark + 1, "0123456789") : 0;
     return n_digits && n_digits < 6 && mark != spelling && strcmp(mark + 1 + n_digits, ")") == 0
@@ -106,7 +121,7 @@ amt_status amt_dictionary_add(amt_dictionary *dictionary, const char *spelling, 
             error,
             "'%.100s' has %u phones; write the word and then 1 to %d phones, with spaces between",
             spelling, fresh.n_phones, AMT_MAX_WORD_PHONES);
-    const char *mark = variant_mark(spelling);
+    const char *mark = amt_variant_mark(spelling);
     *word = link_sounds(dictionary, spelling, fresh,
                         (amt_word){.is_filler = is_filler, .is_listed = !mark});
     if (*word >= 0 && mark) {

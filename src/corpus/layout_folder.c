@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <fts.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "reading.h"
 
@@ -41,19 +42,24 @@ static const char *relative(const amt_corpus *corpus, const char *path) {
     return path + strspn(path, "/");
 }
 
+static size_t add_utterance(amt_corpus *corpus, const char *id, const char *path) {
+    const size_t utterance = amt_corpus_add(corpus, id, path, 0, (amt_excerpt){AMT_WHOLE, 0, 0});
+    const char *slash = strrchr(id, '/');
+    amt_corpus_set_speaker(corpus, utterance, id, slash ? (size_t)(slash - id) : 0);
+    return utterance;
+}
+
 static void add_recording(folder_reader *reader, const char *path, const char *ending) {
     amt_corpus *corpus = reader->corpus;
     const amt_path stem = amt_path_format("%.*s", (int)(ending - path), path);
-    const char *id = relative(corpus, stem.text), *slash = strrchr(id, '/');
+    const char *id = relative(corpus, stem.text);
     if (amt_names_find(&corpus->ids, id) >= 0) {
         const amt_utterance *first = &corpus->utterances.at[amt_names_find(&corpus->ids, id)];
         amt_problem_add(corpus->problems, AMT_NOTE_REPEATED, "%s is passed over for %s", path,
                         amt_names_get(&corpus->sources, first->source));
         return;
     }
-    const size_t utterance = amt_corpus_add(corpus, id, path, 0, (amt_excerpt){AMT_WHOLE, 0, 0});
-    amt_corpus_set_speaker(corpus, utterance, id, slash ? (size_t)(slash - id) : 0);
-    read_beside(reader, utterance, stem.text);
+    read_beside(reader, add_utterance(corpus, id, path), stem.text);
 }
 
 /* By the kind of audio, best first, and then by name. */
@@ -65,13 +71,20 @@ static int compare_entries(const FTSENT **a, const FTSENT **b) {
 }
 
 static bool is_transcript(const char *name) {
-    static const char *const others[] = {"readme*",  "licen[cs]e*", "copying*",
-                                         "notes*",   "*lexicon*",   "dict*",
-                                         "*phones*", "*filler*",    AMT_PROBLEMS_FILE};
+    static const char *const others[] = {
+        "readme*", "licen[cs]e*", "copying*", "notes*",          "*lexicon*",
+        "dict*",   "*phones*",    "*filler*", AMT_PROBLEMS_FILE, AMT_EVALUATION_FILE};
     for (size_t i = 0; i < AMT_COUNT(others); i++)
         if (fnmatch(others[i], name, FNM_CASEFOLD) == 0)
             return false;
     return fnmatch("*.txt", name, FNM_CASEFOLD) == 0 || fnmatch("*.lab", name, FNM_CASEFOLD) == 0;
+}
+
+static bool is_held_out(const amt_corpus *corpus, const FTSENT *entry) {
+    struct stat test;
+    return entry->fts_info == FTS_D && entry->fts_level > 0 &&
+           stat(corpus->files.test_folder.text, &test) == 0 &&
+           test.st_dev == entry->fts_statp->st_dev && test.st_ino == entry->fts_statp->st_ino;
 }
 
 static void visit(folder_reader *reader, FTS *walk, FTSENT *entry) {
@@ -80,6 +93,12 @@ static void visit(folder_reader *reader, FTS *walk, FTSENT *entry) {
     const char *ending = amt_audio_ending(entry->fts_path, &rank);
     if (entry->fts_level > 0 && entry->fts_name[0] == '.') {
         fts_set(walk, entry, FTS_SKIP);
+    } else if (is_held_out(reader->corpus, entry)) {
+        fts_set(walk, entry, FTS_SKIP);
+        amt_problem_add(reader->corpus->problems, AMT_NOTE_SETTINGS,
+                        "%s is kept for `amtrain evaluate`; to train on it too, set "
+                        "corpus.test_folder to nothing",
+                        entry->fts_path);
     } else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR ||
                entry->fts_info == FTS_NS) {
         errno = entry->fts_errno;
@@ -94,20 +113,26 @@ static void visit(folder_reader *reader, FTS *walk, FTSENT *entry) {
     }
 }
 
-static void add_missing(amt_corpus *corpus, const char *id, amt_place place) {
-    amt_corpus_reject(corpus, amt_corpus_add(corpus, id, "", 0, (amt_excerpt){AMT_WHOLE, 0, 0}),
-                      AMT_SKIP_MISSING, AMT_PLACE "there is no recording '%.200s'", AMT_AT(place),
-                      id);
+/* A test set needs its words all the same, to count them as errors. */
+static size_t add_missing(amt_corpus *corpus, const char *id, amt_place place) {
+    const size_t utterance = add_utterance(corpus, id, "");
+    amt_corpus_reject(corpus, utterance, AMT_SKIP_MISSING,
+                      AMT_PLACE "there is no recording '%.200s'", AMT_AT(place), id);
+    return utterance;
 }
 
-static void find_orphans(const folder_reader *reader) {
+static void find_orphans(folder_reader *reader) {
     for (size_t i = 0; i < amt_names_count(&reader->texts); i++) {
         const char *path = amt_names_get(&reader->texts, i),
                    *inside = relative(reader->corpus, path);
         const amt_path id = amt_path_format("%.*s", (int)(strrchr(inside, '.') - inside), inside);
-        if (amt_names_find(&reader->corpus->ids, id.text) < 0 &&
-            strcmp(path, reader->corpus->files.dictionary.text) != 0)
-            add_missing(reader->corpus, id.text, (amt_place){path, 1});
+        if (amt_names_find(&reader->corpus->ids, id.text) >= 0 ||
+            strcmp(path, reader->corpus->files.dictionary.text) == 0)
+            continue;
+        const size_t utterance = add_missing(reader->corpus, id.text, (amt_place){path, 1});
+        if (reader->corpus->is_test)
+            read_beside(reader, utterance,
+                        amt_path_join(reader->corpus->files.audio.text, id.text).text);
     }
 }
 
@@ -116,14 +141,14 @@ static void read_list_line(void *context, char *line, amt_place place) {
     const folder_reader *reader = context;
     const char *name = amt_text_field(&line);
     const amt_path id = amt_path_format("%s%s", reader->folder, name);
-    const int utterance = amt_names_find(&reader->corpus->ids, id.text);
-    if (utterance < 0) {
-        add_missing(reader->corpus, id.text, place);
+    const int known = amt_names_find(&reader->corpus->ids, id.text);
+    const size_t utterance =
+        known < 0 ? add_missing(reader->corpus, id.text, place) : (size_t)known;
+    if (known < 0 && !reader->corpus->is_test)
         return;
-    }
-    amt_corpus_transcribe(reader->corpus, (size_t)utterance, line, place);
+    amt_corpus_transcribe(reader->corpus, utterance, line, place);
     if (strchr(name, '-'))
-        amt_corpus_set_speaker(reader->corpus, (size_t)utterance, name, strcspn(name, "-"));
+        amt_corpus_set_speaker(reader->corpus, utterance, name, strcspn(name, "-"));
 }
 
 void amt_read_folder(amt_corpus *corpus) {

@@ -45,8 +45,18 @@ static const struct {
                                 "write its words, or <sil> if nothing is said"},
     [AMT_SKIP_WORD] = {"utterances with a word that is not in the dictionary",
                        "correct the word, or add it to the dictionary"},
+    [AMT_SKIP_UNDECODED] = {"utterances that the decoder passed over",
+                            "check the recording, and that evaluate.decoder is pocketsphinx_batch"},
     [AMT_NOTE_GARBAGE] = {"unknown words, for which a garbage model stands",
                           "correct them or add them to the dictionary, to train on them"},
+    [AMT_NOTE_UNKNOWN] = {"words that are not in the dictionary, and so count as errors",
+                          "correct them, or add them to the dictionary and the language model; "
+                          "noises belong among the fillers"},
+    [AMT_NOTE_UNSAYABLE] = {"phones that the model lacks, so that the decoder drops their words",
+                            "set corpus.dictionary to one that is written in the model's phones"},
+    [AMT_NOTE_UNHEARD] = {"utterances in which the decoder found no word",
+                          "check that the language model or grammar has the dictionary's words, in "
+                          "the same case, or widen evaluate.beam"},
     [AMT_NOTE_MATCHED] = {"words matched in spite of their case or punctuation", ""},
     [AMT_NOTE_UNSPOKEN] =
         {"phones that are never spoken, and get a model of average speech",

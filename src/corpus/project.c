@@ -1,27 +1,30 @@
 /* From PROJECT to settings that name every file of the corpus. */
+#include "project.h"
+
 #include <dirent.h>
 #include <fnmatch.h>
 #include <string.h>
 
-#include "reading.h"
-
-#define LIST_ENDING "_train.fileids"
-
 /* Counts the files that match a pattern such as etc/?*.dic, gzipped or not, and gives the first. */
 static int find_matches(const char *folder, const char *pattern, amt_path *found) {
-    const amt_path inside = amt_path_join(folder, amt_path_parent(pattern).text);
-    const char *name = strrchr(pattern, '/') ? strrchr(pattern, '/') + 1 : pattern;
-    const amt_path parent = strrchr(pattern, '/') ? inside : amt_path_format("%s", folder);
-    DIR *listing = opendir(parent.text);
+    const amt_path parent = amt_path_parent(pattern);
+    const bool is_inside = strcmp(parent.text, ".") != 0,
+               wants_folder = amt_ends_with(pattern, "/");
+    const char *last = pattern + (is_inside ? strlen(parent.text) + 1 : 0);
+    const amt_path name = amt_path_format("%.*s", (int)strcspn(last, "/"), last),
+                   place = is_inside ? amt_path_join(folder, parent.text)
+                                     : amt_path_format("%s", folder);
+    DIR *listing = opendir(place.text);
     int n = 0;
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        const amt_path path = amt_path_join(parent.text, entry->d_name);
-        const bool is_plain = fnmatch(name, entry->d_name, FNM_PERIOD) == 0;
+        const amt_path path = amt_path_join(place.text, entry->d_name);
+        const bool is_plain = fnmatch(name.text, entry->d_name, FNM_PERIOD) == 0;
         const bool is_zipped =
-            fnmatch(amt_path_format("%s.gz", name).text, entry->d_name, FNM_PERIOD) == 0 &&
+            fnmatch(amt_path_format("%s.gz", name.text).text, entry->d_name, FNM_PERIOD) == 0 &&
             !amt_exists(amt_path_format("%.*s", (int)strlen(path.text) - 3, path.text).text);
         if ((is_plain || is_zipped) && strcmp(entry->d_name, AMT_DECODING_DICTIONARY) != 0 &&
-            !amt_is_folder(path.text) && (n++ == 0 || strcmp(path.text, found->text) < 0))
+            amt_is_folder(path.text) == wants_folder &&
+            (n++ == 0 || strcmp(path.text, found->text) < 0))
             *found = path;
     }
     if (listing)
@@ -29,40 +32,29 @@ static int find_matches(const char *folder, const char *pattern, amt_path *found
     return n;
 }
 
-/* Unless it is set, sets a part to what the first fruitful pattern finds. Spaces part the patterns.
- */
-static amt_status fill(amt_path *part, const char *key, const char *folder, const char *patterns,
-                       amt_error *error) {
+amt_status amt_fill(amt_path *part, const char *key, const char *folder, const char *patterns,
+                    amt_error *error) {
     amt_path list = amt_path_format("%s", patterns);
     char *rest = list.text;
     for (const char *pattern; !part->text[0] && (pattern = amt_text_field(&rest));) {
         const int n = find_matches(folder, pattern, part);
+        const bool is_folder = amt_ends_with(pattern, "/");
         if (n > 1)
-            return AMT_FAIL(error, "%d files match %s; choose one with --set corpus.%s=FILE", n,
-                            amt_path_join(folder, pattern).text, key);
+            return AMT_FAIL(error, "%d %s match %s; choose one with --set %s=%s", n,
+                            is_folder ? "folders" : "files", amt_path_join(folder, pattern).text,
+                            key, is_folder ? "FOLDER" : "FILE");
     }
     return AMT_OK;
 }
 
-#define FILL(files, part, folder, patterns, error)                                                 \
-    fill(&(files)->part, #part, folder, patterns, error)
-
-/* The parts that share the list's NAME come before any others. */
-static void fill_by_name(amt_corpus_settings *files) {
-    const char *ending = strstr(files->fileids.text, LIST_ENDING);
-    const struct {
-        amt_path *part;
-        const char *ending;
-    } parts[] = {{&files->transcripts, "_train.transcription"},
-                 {&files->dictionary, ".dic"},
-                 {&files->fillers, ".filler"},
-                 {&files->phones, ".phone"}};
-    for (size_t i = 0; ending && i < 2 * AMT_COUNT(parts); i++) {
+void amt_fill_by_name(amt_path *part, const char *known, const char *known_ending,
+                      const char *ending) {
+    const char *end = strstr(known, known_ending);
+    for (int is_zipped = 0; end && is_zipped < 2 && !part->text[0]; is_zipped++) {
         const amt_path path =
-            amt_path_format("%.*s%s%s", (int)(ending - files->fileids.text), files->fileids.text,
-                            parts[i / 2].ending, i % 2 ? ".gz" : "");
-        if (!parts[i / 2].part->text[0] && amt_exists(path.text))
-            *parts[i / 2].part = path;
+            amt_path_format("%.*s%s%s", (int)(end - known), known, ending, is_zipped ? ".gz" : "");
+        if (amt_exists(path.text))
+            *part = path;
     }
 }
 
@@ -73,15 +65,20 @@ void amt_choose_sources(const char *folder, const char *features, amt_corpus_set
         files->features = amt_path_format("%s", features);
 }
 
-static amt_status find_sphinx_parts(const char *folder, amt_settings *settings,
-                                    amt_problems *problems, amt_error *error) {
-    amt_corpus_settings *files = &settings->corpus;
-    amt_apply_sphinx_cfg(folder, settings, problems);
+/* The parts that share the list's NAME come before any others. */
+static amt_status find_sphinx_parts(const char *folder, amt_corpus_settings *files,
+                                    amt_error *error) {
     amt_choose_sources(folder, amt_path_join(folder, "feat").text, files);
     AMT_TRY(FILL(files, fileids, folder, "etc/*" LIST_ENDING, error));
-    fill_by_name(files);
+    amt_fill_by_name(&files->transcripts, files->fileids.text, LIST_ENDING, "_train.transcription");
+    amt_fill_by_name(&files->dictionary, files->fileids.text, LIST_ENDING, ".dic");
+    amt_fill_by_name(&files->fillers, files->fileids.text, LIST_ENDING, ".filler");
+    amt_fill_by_name(&files->phones, files->fileids.text, LIST_ENDING, ".phone");
     AMT_TRY(FILL(files, transcripts, folder, "etc/*_train.transcription", error));
-    AMT_TRY(FILL(files, dictionary, folder, "etc/*.dic etc/*.dict", error));
+    return FILL(files, dictionary, folder, "etc/*.dic etc/*.dict", error);
+}
+
+static void check_sources(const amt_corpus_settings *files, amt_problems *problems) {
     const bool has_features = files->features.text[0];
     const char *sources = has_features ? files->features.text : files->audio.text;
     if (!amt_is_folder(sources))
@@ -89,10 +86,14 @@ static amt_status find_sphinx_parts(const char *folder, amt_settings *settings,
                         "there is no folder %s; set corpus.%s to the folder of %s", sources,
                         has_features ? "features" : "audio",
                         has_features ? ".mfc files" : "recordings");
-    return AMT_OK;
 }
 
-#define KALDI_LISTS "wav.scp train/wav.scp data/train/wav.scp"
+amt_status amt_find_kaldi_data(amt_corpus_settings *files, amt_error *error) {
+    const amt_path data = amt_path_parent(files->fileids.text);
+    AMT_TRY(FILL(files, transcripts, data.text, "text", error));
+    AMT_TRY(FILL(files, segments, data.text, "segments", error));
+    return FILL(files, speakers, data.text, "utt2spk", error);
+}
 
 static amt_status find_kaldi_parts(const char *folder, amt_corpus_settings *files,
                                    amt_error *error) {
@@ -100,9 +101,7 @@ static amt_status find_kaldi_parts(const char *folder, amt_corpus_settings *file
                                          "../dict", "../local/dict", "../local/dict_nosp"};
     AMT_TRY(FILL(files, fileids, folder, KALDI_LISTS, error));
     const amt_path data = amt_path_parent(files->fileids.text);
-    AMT_TRY(FILL(files, transcripts, data.text, "text", error));
-    AMT_TRY(FILL(files, segments, data.text, "segments", error));
-    AMT_TRY(FILL(files, speakers, data.text, "utt2spk", error));
+    AMT_TRY(amt_find_kaldi_data(files, error));
     for (size_t i = 0; i < AMT_COUNT(places); i++)
         AMT_TRY(FILL(files, dictionary, i ? amt_path_join(data.text, places[i]).text : data.text,
                      "lexicon.txt lexiconp.txt", error));
@@ -124,18 +123,19 @@ static amt_status find_folder_parts(const char *folder, amt_corpus_settings *fil
         error);
 }
 
+bool amt_is_kaldi_list(const char *path) {
+    return amt_ends_with(path, ".scp") || amt_ends_with(path, ".scp.gz");
+}
+
 static int guess_layout(const char *folder, const amt_corpus_settings *files) {
     amt_path found = {""};
     amt_error unused;
     if (files->fileids.text[0])
-        return amt_ends_with(files->fileids.text, ".scp") ||
-                       amt_ends_with(files->fileids.text, ".scp.gz")
-                   ? AMT_LAYOUT_KALDI
-                   : AMT_LAYOUT_SPHINX;
-    fill(&found, "", folder, "etc/sphinx_train.cfg etc/*.fileids", &unused);
+        return amt_is_kaldi_list(files->fileids.text) ? AMT_LAYOUT_KALDI : AMT_LAYOUT_SPHINX;
+    amt_fill(&found, "", folder, "etc/sphinx_train.cfg etc/*.fileids", &unused);
     if (found.text[0])
         return AMT_LAYOUT_SPHINX;
-    fill(&found, "", folder, KALDI_LISTS, &unused);
+    amt_fill(&found, "", folder, KALDI_LISTS, &unused);
     return found.text[0]                ? AMT_LAYOUT_KALDI
            : files->transcripts.text[0] ? AMT_LAYOUT_SPHINX
                                         : AMT_LAYOUT_FOLDER;
@@ -163,12 +163,12 @@ static amt_status check_parts(const char *folder, const amt_corpus_settings *fil
     return AMT_OK;
 }
 
-amt_status amt_project_read(const char *project, amt_settings *settings, amt_problems *problems,
+amt_status amt_project_open(const char *project, amt_settings *settings, amt_path *folder,
                             amt_error *error) {
     const bool is_folder = amt_is_folder(project);
-    const amt_path folder = is_folder ? amt_path_format("%s", project) : amt_path_parent(project),
-                   yaml = amt_path_join(is_folder ? project : "",
-                                        is_folder ? "amtrain.yaml" : project);
+    *folder = is_folder ? amt_path_format("%s", project) : amt_path_parent(project);
+    const amt_path yaml =
+        amt_path_join(is_folder ? project : "", is_folder ? "amtrain.yaml" : project);
     if (amt_ends_with(project, "sphinx_train.cfg") ||
         amt_exists(amt_path_join(project, "sphinx_train.cfg").text))
         return AMT_FAIL(
@@ -178,13 +178,30 @@ amt_status amt_project_read(const char *project, amt_settings *settings, amt_pro
     if (!is_folder || amt_exists(yaml.text))
         AMT_TRY(amt_settings_read(settings, yaml.text, error));
     AMT_TRY(amt_settings_apply_recipe(settings, error));
+    if (settings->corpus.layout == AMT_LAYOUT_AUTO)
+        settings->corpus.layout = guess_layout(folder->text, &settings->corpus);
+    return AMT_OK;
+}
+
+amt_status amt_find_parts(const char *folder, amt_corpus_settings *files, amt_error *error) {
+    return files->layout == AMT_LAYOUT_SPHINX  ? find_sphinx_parts(folder, files, error)
+           : files->layout == AMT_LAYOUT_KALDI ? find_kaldi_parts(folder, files, error)
+                                               : find_folder_parts(folder, files, error);
+}
+
+amt_status amt_project_read(const char *project, amt_settings *settings, amt_problems *problems,
+                            amt_error *error) {
+    amt_path folder;
+    AMT_TRY(amt_project_open(project, settings, &folder, error));
     amt_corpus_settings *files = &settings->corpus;
-    if (files->layout == AMT_LAYOUT_AUTO)
-        files->layout = guess_layout(folder.text, files);
-    AMT_TRY(files->layout == AMT_LAYOUT_SPHINX
-                ? find_sphinx_parts(folder.text, settings, problems, error)
-            : files->layout == AMT_LAYOUT_KALDI ? find_kaldi_parts(folder.text, files, error)
-                                                : find_folder_parts(folder.text, files, error));
+    if (files->layout == AMT_LAYOUT_SPHINX)
+        amt_apply_sphinx_cfg(folder.text, settings, problems);
+    AMT_TRY(amt_find_parts(folder.text, files, error));
+    if (files->layout == AMT_LAYOUT_SPHINX)
+        check_sources(files, problems);
+    if (files->layout == AMT_LAYOUT_FOLDER &&
+        amt_settings_origin(settings, "corpus.test_folder") == AMT_FROM_DEFAULT)
+        AMT_TRY(FILL(files, test_folder, folder.text, TEST_FOLDERS, error));
     const amt_status status = check_parts(folder.text, files, error);
     /* A part may be missing only because the configuration could not be read. */
     return status != AMT_OK && problems->n_errors ? amt_problems_judge(problems, error) : status;

@@ -37,6 +37,9 @@ void amt_read_sphinx(amt_corpus *corpus);
 void amt_read_kaldi(amt_corpus *corpus);
 void amt_read_folder(amt_corpus *corpus);
 
+/* Reads the utterances that the corpus's `files` name, with the dictionary of `project`. */
+void amt_read_test_set(amt_corpus *corpus, const amt_corpus_settings *project);
+
 /* Turns the corpus's tokens into words of its dictionary, as corpus.unknown_words directs. */
 void amt_resolve_words(amt_corpus *corpus);
 
@@ -60,5 +63,8 @@ void amt_choose_sources(const char *folder, const char *features, amt_corpus_set
 
 /* Applies etc/sphinx_train.cfg and etc/feat.params, if the folder has them. */
 void amt_apply_sphinx_cfg(const char *folder, amt_settings *settings, amt_problems *problems);
+
+/* Applies only what it says of the recordings, the dictionaries and decoding. */
+void amt_apply_decoding_cfg(const char *folder, amt_settings *settings, amt_problems *problems);
 
 #endif

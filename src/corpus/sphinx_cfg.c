@@ -71,6 +71,22 @@ static const struct mapping {
     {"MULTIPRON_TRAINING", "yes", NULL},
 };
 
+/* What `evaluate` takes besides. */
+static const struct mapping decoding[] = {
+    {"DEC_CFG_DICTIONARY", NULL, "corpus.dictionary"},
+    {"DEC_CFG_FILLERDICT", NULL, "corpus.fillers"},
+    {"DEC_CFG_LISTOFFILES", NULL, "corpus.test_fileids"},
+    {"DEC_CFG_TRANSCRIPTFILE", NULL, "corpus.test_transcripts"},
+    {"DEC_CFG_LANGUAGEMODEL", NULL, "evaluate.language_model"},
+    {"DEC_CFG_FSG", NULL, "evaluate.grammar"},
+    {"DEC_CFG_GRAMMAR", NULL, "evaluate.grammar"},
+    {"DEC_CFG_LANGUAGEWEIGHT", "10", "evaluate.language_weight"},
+    {"DEC_CFG_WORDPENALTY", "0.2", "evaluate.insertion_penalty"},
+    {"DEC_CFG_BEAMWIDTH", "1e-80", "evaluate.beam"},
+    {"DEC_CFG_WORDBEAM", "1e-40", "evaluate.word_beam"},
+    {"WAVFILE_SRATE", "16000", "-samprate"},
+};
+
 /* Those that only name SphinxTrain's own files, or tune a step that is itself off or listed. */
 static const char plumbing[] = " DB_NAME EXPTNAME DIRLABEL DONE QUEUE_NAME QUESTION_SET "
                                "CP_OPERATION VOCAB_DICTIONARY VTLN_START VTLN_END VTLN_STEP "
@@ -95,16 +111,21 @@ static const struct mapping *find_mapping(const char *name) {
     return NULL;
 }
 
+/* The decoder's variables are given in full. */
+static amt_path full_name(const char *name) {
+    return amt_path_format(strncmp(name, "DEC_", 4) == 0 ? "%s" : "CFG_%s", name);
+}
+
 static const amt_perl_variable *find(const translator *self, const char *name) {
-    return amt_perl_find(&self->script, amt_path_format("CFG_%s", name).text);
+    return amt_perl_find(&self->script, full_name(name).text);
 }
 
 /* NULL if it is not assigned, or is in doubt, which is reported. */
 static const char *value_of(translator *self, const char *name) {
     const amt_perl_variable *variable = find(self, name);
     if (variable && variable->doubt && variable->doubt != self->last_doubt)
-        amt_problem_add(self->problems, AMT_BAD_PERL, "%s:%zu: $CFG_%s depends on this line",
-                        self->path.text, self->last_doubt = variable->doubt, name);
+        amt_problem_add(self->problems, AMT_BAD_PERL, "%s:%zu: $%s depends on this line",
+                        self->path.text, self->last_doubt = variable->doubt, full_name(name).text);
     return variable && !variable->doubt ? amt_names_get(&self->script.values, variable->value)
                                         : NULL;
 }
@@ -158,12 +179,12 @@ static void set(translator *self, const char *name, const char *key, const char 
     amt_buffer held = {0};
     amt_settings_put_value(self->settings, full.text, &held);
     if (status != AMT_OK)
-        amt_problem_add(self->problems, AMT_BAD_SETTING, "%s:%zu: $CFG_%s: %s", self->path.text,
-                        line_of(self, name), name, error.message);
+        amt_problem_add(self->problems, AMT_BAD_SETTING, "%s:%zu: $%s: %s", self->path.text,
+                        line_of(self, name), full_name(name).text, error.message);
     else if (held.n && amt_settings_origin(self->settings, full.text) > AMT_FROM_CFG &&
              strcmp(amt_buffer_text(&held), value) != 0)
-        amt_problem_add(self->problems, AMT_NOTE_NO_EFFECT, "%s:%zu: $CFG_%s, as %s is set to %s",
-                        self->path.text, line_of(self, name), name, full.text,
+        amt_problem_add(self->problems, AMT_NOTE_NO_EFFECT, "%s:%zu: $%s, as %s is set to %s",
+                        self->path.text, line_of(self, name), full_name(name).text, full.text,
                         amt_buffer_text(&held));
     else if (!amt_settings_is_path(full.text))
         amt_put_format(&self->applied, " %s=%.40s", name, value);
@@ -186,11 +207,13 @@ static bool applies(translator *self, const char *name) {
     return applied;
 }
 
-/* The template names a filler dictionary and a phone list whether or not the project has them. */
+/* The template names a filler dictionary, a phone list and the decoder's files whether or not the
+ * project has them. */
 static void apply_path(translator *self, const struct mapping *mapping) {
     const amt_path path = path_of(self, mapping->name),
                    zipped = amt_path_format("%s.gz", path.text);
-    const bool is_optional = strcmp(mapping->key, "corpus.fillers") == 0 ||
+    const bool is_optional = strncmp(mapping->name, "DEC_", 4) == 0 ||
+                             strcmp(mapping->key, "corpus.fillers") == 0 ||
                              strcmp(mapping->key, "corpus.phones") == 0 ||
                              (strcmp(mapping->key, "corpus.dictionary") == 0 &&
                               self->settings->corpus.unknown_words == AMT_UNKNOWN_SPELL);
@@ -198,9 +221,9 @@ static void apply_path(translator *self, const struct mapping *mapping) {
         set(self, mapping->name, mapping->key,
             !amt_exists(path.text) && amt_exists(zipped.text) ? zipped.text : path.text);
     else if (path.text[0])
-        amt_problem_add(self->problems, AMT_NOTE_NO_EFFECT,
-                        "%s:%zu: $CFG_%s, as there is no file %s", self->path.text,
-                        line_of(self, mapping->name), mapping->name, path.text);
+        amt_problem_add(self->problems, AMT_NOTE_NO_EFFECT, "%s:%zu: $%s, as there is no file %s",
+                        self->path.text, line_of(self, mapping->name),
+                        full_name(mapping->name).text, path.text);
 }
 
 static void apply_model(translator *self) {
@@ -220,8 +243,6 @@ static void apply_model(translator *self) {
             self->problems, AMT_BAD_SETTING,
             "%s:%zu: PocketSphinx cannot load full covariances; set $CFG_FULLVAR = 'no'",
             self->path.text, line_of(self, "FULLVAR"));
-    if (is(self, "WAVFILE_TYPE", "raw") && applies(self, "WAVFILE_TYPE"))
-        set(self, "WAVFILE_TYPE", "corpus.raw", "yes");
 
     amt_settings *settings = self->settings;
     if (is(self, "CD_TRAIN", "no") && settings->stages_origin <= AMT_FROM_CFG &&
@@ -306,12 +327,29 @@ static void apply_mappings(translator *self, bool of_corpus) {
     }
 }
 
-static void translate(translator *self) {
+static void apply_corpus(translator *self) {
     if (self->script.doubt)
         amt_problem_add(self->problems, AMT_BAD_PERL,
                         "%s:%zu: this line loads other code, or leaves a quote or a brace open",
                         self->path.text, self->script.doubt);
     apply_mappings(self, true);
+    if (is(self, "WAVFILE_TYPE", "raw") && applies(self, "WAVFILE_TYPE"))
+        set(self, "WAVFILE_TYPE", "corpus.raw", "yes");
+}
+
+static void translate_decoding(translator *self) {
+    apply_corpus(self);
+    for (const struct mapping *mapping = decoding; mapping < decoding + AMT_COUNT(decoding);
+         mapping++) {
+        if (!mapping->template)
+            apply_path(self, mapping);
+        else if (counts(self, mapping))
+            set(self, mapping->name, mapping->key, value_of(self, mapping->name));
+    }
+}
+
+static void translate_training(translator *self) {
+    apply_corpus(self);
     const amt_path features = find(self, "FEATFILES_DIR") ? path_of(self, "FEATFILES_DIR")
                                                           : amt_path_join(self->folder, "feat");
     amt_choose_sources(self->folder, features.text, &self->settings->corpus);
@@ -329,7 +367,8 @@ static void translate(translator *self) {
                         amt_buffer_text(&self->unset));
 }
 
-void amt_apply_sphinx_cfg(const char *folder, amt_settings *settings, amt_problems *problems) {
+static void apply_cfg(const char *folder, void (*translate)(translator *), amt_settings *settings,
+                      amt_problems *problems) {
     translator self = {.folder = folder,
                        .path = amt_path_join(folder, "etc/sphinx_train.cfg"),
                        .script = {.pinned = "CFG_BASE_DIR", .pinned_value = HERE},
@@ -353,4 +392,12 @@ void amt_apply_sphinx_cfg(const char *folder, amt_settings *settings, amt_proble
     amt_buffer_free(&self.applied);
     amt_buffer_free(&self.unset);
     amt_perl_free(&self.script);
+}
+
+void amt_apply_sphinx_cfg(const char *folder, amt_settings *settings, amt_problems *problems) {
+    apply_cfg(folder, translate_training, settings, problems);
+}
+
+void amt_apply_decoding_cfg(const char *folder, amt_settings *settings, amt_problems *problems) {
+    apply_cfg(folder, translate_decoding, settings, problems);
 }

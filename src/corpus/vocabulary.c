@@ -60,13 +60,20 @@ static int spell(resolver *self, const token_use *use) {
     return word;
 }
 
+/* What was said counts in a test, and not how it was pronounced. */
+static int find_word(resolver *self, const char *token) {
+    const char *mark = self->corpus->is_test ? amt_variant_mark(token) : NULL;
+    return amt_matcher_find(
+        &self->matcher, mark ? amt_path_format("%.*s", (int)(mark - token), token).text : token);
+}
+
 static void match_tokens(resolver *self) {
     amt_corpus *corpus = self->corpus;
     const amt_dictionary *dictionary = &corpus->dictionary;
     token_use *end = self->uses + amt_names_count(&corpus->tokens);
     for (token_use *use = self->uses; use < end; use++) {
         const char *token = amt_names_get(&corpus->tokens, (size_t)(use - self->uses));
-        use->word = use->count ? amt_matcher_find(&self->matcher, token) : AMT_JUST_PUNCTUATION;
+        use->word = use->count ? find_word(self, token) : AMT_JUST_PUNCTUATION;
         if (use->word >= 0 &&
             strcmp(token, amt_names_get(&dictionary->spellings, (size_t)use->word)) != 0)
             amt_problem_add(corpus->problems, AMT_NOTE_MATCHED,
@@ -77,7 +84,7 @@ static void match_tokens(resolver *self) {
     for (token_use *use = self->uses; use < end; use++) {
         if (use->word == AMT_JUST_PUNCTUATION)
             continue;
-        if (use->word < 0 && corpus->files.unknown_words == AMT_UNKNOWN_SPELL)
+        if (use->word < 0 && !corpus->is_test && corpus->files.unknown_words == AMT_UNKNOWN_SPELL)
             use->word = spell(self, use);
         self->n_spoken +=
             use->word < 0 || !dictionary->words.at[use->word].is_filler ? use->count : 0;
@@ -145,10 +152,46 @@ static void rewrite(resolver *self, size_t utterance, int garbage, bool skips) {
         n_marks += word == AMT_JUST_PUNCTUATION ||
                    (word >= 0 && amt_dictionary_is_edge(&corpus->dictionary, (size_t)word));
     }
-    if (entry->line && n_marks == entry->n_words)
+    if (entry->line && !corpus->is_test && n_marks == entry->n_words)
         amt_corpus_reject(corpus, utterance, AMT_SKIP_UNTRANSCRIBED,
                           AMT_PLACE "the transcript is empty", AMT_AT(place_of(corpus, utterance)));
     entry->n_words = (uint32_t)n;
+}
+
+/* Returns the word that stands for the unknown ones, or AMT_NO_WORD. */
+static int apply_policy(resolver *self) {
+    amt_corpus *corpus = self->corpus;
+    const int policy = corpus->files.unknown_words;
+    const int garbage =
+        self->unknown.n && policy != AMT_UNKNOWN_SKIP && policy != AMT_UNKNOWN_REFUSE
+            ? add_garbage(corpus)
+            : AMT_NO_WORD;
+    if (self->unknown.n)
+        list_unknown(self, policy == AMT_UNKNOWN_REFUSE ? AMT_BAD_WORD
+                           : garbage >= 0               ? AMT_NOTE_GARBAGE
+                                                        : AMT_SKIP_WORD);
+    if (2 * self->n_unknown > self->n_spoken)
+        amt_problem_add(corpus->problems, AMT_BAD_CORPUS,
+                        "%zu of the %zu words spoken are not in the dictionary; give the corpus's "
+                        "own with corpus.dictionary, or set corpus.unknown_words=spell",
+                        self->n_unknown, self->n_spoken);
+    return garbage;
+}
+
+static int keep_unknown(resolver *self) {
+    amt_corpus *corpus = self->corpus;
+    if (self->unknown.n)
+        list_unknown(self, AMT_NOTE_UNKNOWN);
+    amt_buffer spelling = {0}, letters = {0};
+    AMT_EACH (const token_use, use, self->unknown) {
+        spelling.n = letters.n = 0;
+        amt_put_spelling(amt_names_get(&corpus->tokens, use->token), &spelling, &letters);
+        self->uses[use->token].word =
+            amt_dictionary_add_unknown(&corpus->dictionary, amt_buffer_text(&spelling));
+    }
+    amt_buffer_free(&spelling);
+    amt_buffer_free(&letters);
+    return AMT_NO_WORD;
 }
 
 void amt_resolve_words(amt_corpus *corpus) {
@@ -157,21 +200,9 @@ void amt_resolve_words(amt_corpus *corpus) {
                      .uses = amt_alloc(amt_names_count(&corpus->tokens), sizeof(token_use))};
     count_uses(&self);
     match_tokens(&self);
-    const int policy = corpus->files.unknown_words;
-    const int garbage = self.unknown.n && policy != AMT_UNKNOWN_SKIP && policy != AMT_UNKNOWN_REFUSE
-                            ? add_garbage(corpus)
-                            : AMT_NO_WORD;
-    if (self.unknown.n)
-        list_unknown(&self, policy == AMT_UNKNOWN_REFUSE ? AMT_BAD_WORD
-                            : garbage >= 0               ? AMT_NOTE_GARBAGE
-                                                         : AMT_SKIP_WORD);
-    if (2 * self.n_unknown > self.n_spoken)
-        amt_problem_add(corpus->problems, AMT_BAD_CORPUS,
-                        "%zu of the %zu words spoken are not in the dictionary; give the corpus's "
-                        "own with corpus.dictionary, or set corpus.unknown_words=spell",
-                        self.n_unknown, self.n_spoken);
+    const int garbage = corpus->is_test ? keep_unknown(&self) : apply_policy(&self);
     for (size_t u = 0; u < corpus->utterances.n; u++)
-        rewrite(&self, u, garbage, policy != AMT_UNKNOWN_REFUSE);
+        rewrite(&self, u, garbage, corpus->files.unknown_words != AMT_UNKNOWN_REFUSE);
     amt_matcher_free(&self.matcher);
     free(self.uses);
     free(self.unknown.at);

@@ -51,12 +51,21 @@ bool amt_dictionary_read(amt_dictionary *dictionary, const amt_dictionary_files 
 amt_status amt_dictionary_add(amt_dictionary *dictionary, const char *spelling, char *phones,
                               bool is_filler, int *word, amt_error *error);
 
-/* Gives the phones their final ids. Nothing can be added afterwards. */
+/* The word's number. If it is new, it has no pronunciation and is not listed. */
+int amt_dictionary_add_unknown(amt_dictionary *dictionary, const char *spelling);
+
+/* Gives the phones their final ids. Only unknown words can be added afterwards. */
 void amt_dictionary_finish(amt_dictionary *dictionary);
 void amt_dictionary_free(amt_dictionary *dictionary);
 
 /* Whether it is <s> or </s>. */
 bool amt_dictionary_is_edge(const amt_dictionary *dictionary, size_t word);
+
+/* Whether it is a filler, or stands for one as `!SIL` and `[noise]` do in Kaldi's lexicons. */
+bool amt_dictionary_is_noise(const amt_dictionary *dictionary, size_t word);
+
+/* Where the "(2)" of WORD(2) starts, or NULL. */
+const char *amt_variant_mark(const char *spelling);
 
 /* Whether two words have just the same pronunciations. */
 bool amt_dictionary_sound_alike(const amt_dictionary *dictionary, size_t one, size_t other);
