@@ -5,13 +5,11 @@
 #include "amtrain/cluster/cluster.h"
 #include "options.h"
 
-/* On rank 0's control thread: train or accumulate; check; and doctor. */
+/* On rank 0's control thread: train or accumulate; check; doctor; and evaluate. */
 amt_status amt_command_run(amt_cluster *cluster, amt_options *options, amt_error *error);
 amt_status amt_command_check(amt_cluster *cluster, amt_options *options, amt_error *error);
 amt_status amt_command_doctor(amt_cluster *cluster, const amt_options *options, amt_error *error);
-
-/* Makes the signals that ask for a clean stop do so. Call before any thread starts. */
-void amt_command_catch_signals(void);
+amt_status amt_command_evaluate(amt_options *options, amt_error *error);
 
 amt_status amt_command_init(amt_options *options, amt_error *error);
 amt_status amt_command_status(const char *out, amt_error *error);

@@ -73,7 +73,7 @@ void amt_display_problems(const amt_problems *problems, const char *out) {
     for (const char *line; (line = strsep(&rest, "\n")) && *line;)
         amt_log("%s", line);
     amt_buffer_free(&report);
-    if (problems->all.n > MAX_PROBLEMS_SHOWN)
+    if (out && problems->all.n > MAX_PROBLEMS_SHOWN)
         amt_log("The whole list is in %s", amt_path_join(out, "problems.txt").text);
 }
 

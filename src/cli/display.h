@@ -14,7 +14,7 @@ amt_display amt_display_start(void);
 void amt_display_event(amt_display *display, const amt_event *event, const amt_progress *progress);
 void amt_display_refresh(amt_display *display, const amt_progress *progress);
 
-/* The first few of each kind; all are in OUT. */
+/* The first few of each kind; all are in problems.txt in `out`, unless that is NULL. */
 void amt_display_problems(const amt_problems *problems, const char *out);
 
 /* Takes the bar away. */

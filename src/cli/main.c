@@ -4,6 +4,7 @@
 #include "amtrain/base/log.h"
 #include "amtrain/train/train.h"
 #include "commands.h"
+#include "stop.h"
 
 #define VERSION "0.1.0"
 
@@ -35,6 +36,8 @@ static amt_status lead(amt_cluster *cluster, void *context) {
         return conclude(amt_command_doctor(cluster, &self->options, &error), &error);
     if (self->options.command == COMMAND_CHECK)
         return conclude(amt_command_check(cluster, &self->options, &error), &error);
+    if (self->options.command == COMMAND_EVALUATE)
+        return conclude(amt_command_evaluate(&self->options, &error), &error);
     return conclude(amt_command_run(cluster, &self->options, &error), &error);
 }
 
@@ -52,8 +55,9 @@ static amt_status run_on_cluster(invocation *self) {
                            .lead = lead,
                            .context = self};
     amt_train_equip(&program);
-    if (self->options.command == COMMAND_TRAIN || self->options.command == COMMAND_ACCUMULATE)
-        amt_command_catch_signals();
+    const amt_command command = self->options.command;
+    if (command == COMMAND_TRAIN || command == COMMAND_ACCUMULATE || command == COMMAND_EVALUATE)
+        amt_catch_signals(command == COMMAND_EVALUATE);
 #ifdef M_TRIM_THRESHOLD
     /* Every pass frees and takes the same large blocks; fresh pages would cost more than their use.
      */
@@ -89,7 +93,8 @@ int main(int argc, char **argv) {
     self.status = amt_options_parse(&self.options, argc, argv, &self.error);
     const amt_command command = self.options.command;
     const bool needs_cluster = command == COMMAND_TRAIN || command == COMMAND_ACCUMULATE ||
-                               command == COMMAND_CHECK || command == COMMAND_DOCTOR;
+                               command == COMMAND_CHECK || command == COMMAND_DOCTOR ||
+                               command == COMMAND_EVALUATE;
     if (self.status != AMT_OK || (needs_cluster && !self.options.print_out))
         return (int)run_on_cluster(&self);
     return (int)conclude(run_alone(&self.options, &self.error), &self.error);

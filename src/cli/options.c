@@ -23,6 +23,10 @@ static const struct command {
     [COMMAND_ACCUMULATE] = {"accumulate", TAKES_PROJECT | TAKES_OUT | TAKES_MODEL, TAKES_SETTINGS,
                             "PROJECT --model DIR -o OUT",
                             "Run one Baum-Welch pass, and write counts for SphinxTrain's norm."},
+    [COMMAND_EVALUATE] =
+        {"evaluate", TAKES_PROJECT | TAKES_OUT | TAKES_MODEL, TAKES_SETTINGS,
+         "PROJECT --model DIR -o OUT",
+         "Decode the project's test set with PocketSphinx, and give the error rates."},
     [COMMAND_STATUS] = {"status", OUT_IS_OPERAND, 0, "OUT",
                         "Show the run's stage, time left and ranks."},
     [COMMAND_STOP] = {"stop", OUT_IS_OPERAND, 0, "OUT",

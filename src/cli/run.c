@@ -1,6 +1,4 @@
 /* The commands that claim OUT, keep its journal and can be stopped. */
-#include <signal.h>
-#include <stdatomic.h>
 #include <unistd.h>
 
 #include "amtrain/base/log.h"
@@ -11,35 +9,14 @@
 #include "amtrain/train/train.h"
 #include "commands.h"
 #include "display.h"
-
-#define STOP_FILE_SECONDS 0.05
-
-static atomic_int stop_signal;
-
-static void on_signal(int number) {
-    stop_signal = number;
-}
-
-void amt_command_catch_signals(void) {
-    const struct sigaction always = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-    const struct sigaction once = {.sa_handler = on_signal,
-                                   .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
-    sigaction(SIGUSR1, &always, NULL);
-    sigaction(SIGUSR2, &always, NULL);
-    /* A launcher follows these with SIGKILL too soon for a checkpoint. */
-    if (!amt_cluster_launched()) {
-        sigaction(SIGINT, &once, NULL);
-        sigaction(SIGTERM, &once, NULL);
-    }
-    signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is an error like a full disk */
-}
+#include "stop.h"
 
 typedef struct {
     const amt_options *options;
     amt_journal journal;
     amt_display display;
     amt_problems problems;
-    double looked_at;
+    amt_stopper stopper;
 } watcher;
 
 static void on_event(void *context, const amt_event *event, const amt_progress *progress) {
@@ -50,21 +27,9 @@ static void on_event(void *context, const amt_event *event, const amt_progress *
         amt_display_problems(&self->problems, self->options->out);
 }
 
-static const char *reason_to_stop(watcher *self) {
-    const double now = amt_now(), budget = self->options->settings.run.max_seconds;
-    if (stop_signal)
-        return "a signal";
-    if (budget > 0 && now - self->journal.began > budget)
-        return "run.max_seconds";
-    if (now - self->looked_at < STOP_FILE_SECONDS)
-        return NULL;
-    self->looked_at = now;
-    return amt_out_take_stop(self->options->out) ? "`amtrain stop`" : NULL;
-}
-
 static amt_status on_watch(void *context, const amt_progress *progress, amt_error *error) {
     watcher *self = context;
-    const char *reason = reason_to_stop(self);
+    const char *reason = amt_reason_to_stop(&self->stopper);
     if (reason) {
         amt_error_set(error, "stopped by %s; run the same command to go on", reason);
         return AMT_STOPPED;
@@ -87,6 +52,7 @@ static void announce(const watcher *self, const amt_progress *progress) {
 static amt_status run_journalled(amt_cluster *cluster, amt_options *options, amt_error *error) {
     watcher self = {.options = options, .display = amt_display_start()};
     AMT_TRY(amt_journal_open(&self.journal, options->out, options->name, cluster, error));
+    self.stopper = (amt_stopper){.options = options, .began = self.journal.began};
     amt_progress progress = {.stage = "reading", .seconds_left = -1};
     const amt_run run = {cluster,        &options->settings,          options->out,
                          &self.problems, {&self, on_event, on_watch}, &progress};
