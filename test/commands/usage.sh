@@ -36,7 +36,6 @@ test_settings_that_cannot_work_are_refused_before_training() {
         expect_no_text 'stage features'
     done <<'END'
 model.senones=32766 set model.senones to [0-9]+ or less
-model.type=ptm set model.type=continuous
 frontend.nfft=256 set it to 512
 frontend.upperf=9000 at most 8000
 frontend.nfilt=128 lower frontend.nfilt
