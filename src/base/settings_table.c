@@ -125,6 +125,9 @@ const setting amt_setting_table[] = {
      "Drop states with a smaller posterior on the way back."},
     {KEY(search.min_posterior, PASSES), NUMBER(1e-12, 0.01), "1e-4",
      "A density counts a frame only above this posterior."},
+    {KEY(search.misfit, PASSES), NUMBER(10, 1e9), "200",
+     "Suspect a transcript where a stretch of speech is this much likelier, in natural logarithms, "
+     "without it."},
 
     {KEY(train.min_passes, PASSES), INTEGER(1, 1000), "2",
      "The fewest passes at each size of model."},

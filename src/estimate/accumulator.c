@@ -3,7 +3,8 @@
 #include <string.h>
 
 amt_batcher amt_batcher_new(size_t n_targets, size_t row_size) {
-    return (amt_batcher){(uint32_t)row_size, amt_alloc(n_targets, sizeof(uint32_t)), {0}};
+    return (amt_batcher){
+        (uint32_t)row_size, UINT32_MAX, 0, amt_alloc(n_targets, sizeof(uint32_t)), {0}};
 }
 
 void amt_batcher_free(amt_batcher *batcher) {
@@ -14,7 +15,8 @@ void amt_batcher_free(amt_batcher *batcher) {
 void amt_batcher_clear(amt_batcher *batcher) {
     AMT_EACH (const amt_target_batch, batch, batcher->batches)
         batcher->open[batch->target] = 0;
-    batcher->batches.n = 0;
+    batcher->batches.n = batcher->end = 0;
+    batcher->first = UINT32_MAX;
 }
 
 void amt_accumulator_init(amt_accumulator *accumulator, const amt_layout *layout, size_t n_targets,
@@ -33,10 +35,14 @@ void amt_accumulator_free(amt_accumulator *accumulator) {
     free(accumulator->shares);
 }
 
-void amt_make_rows(const amt_kernel *kernel, const amt_features *features, bool squares,
-                   size_t row_size, amt_floats *rows) {
-    const size_t n_frames = amt_round_up((size_t)features->n_frames, AMT_LANES),
-                 n_dims = (size_t)features->n_dims;
+void amt_batcher_make_rows(amt_batcher *batcher, const amt_kernel *kernel,
+                           const amt_features *features, bool squares, amt_floats *rows) {
+    const uint32_t first = AMT_MIN(batcher->first, batcher->end) / AMT_LANES * AMT_LANES;
+    const size_t n_frames = amt_round_up(batcher->end - first, AMT_LANES),
+                 n_dims = (size_t)features->n_dims, row_size = batcher->row_size;
+    for (size_t i = 0; first && i < batcher->batches.n; i++)
+        for (uint32_t lane = 0; lane < batcher->batches.at[i].n_frames; lane++)
+            batcher->batches.at[i].frames.offsets[lane] -= first * batcher->row_size;
     AMT_RESIZE(*rows, n_frames * row_size);
     _Alignas(64) float block[AMT_MAX(AMT_MAX_ROW, AMT_MAX_RAW_DIMS + AMT_LANES)][AMT_LANES];
     uint32_t starts[AMT_LANES];
@@ -47,7 +53,7 @@ void amt_make_rows(const amt_kernel *kernel, const amt_features *features, bool 
     }
     for (size_t t = 0; t < n_frames; t += AMT_LANES) {
         for (size_t d = 0; d < n_dims; d++) {
-            const float *x = features->columns.at + d * features->stride + t;
+            const float *x = features->columns.at + d * features->stride + first + t;
             memcpy(block[d], x, sizeof *block);
             for (int lane = 0; squares && lane < AMT_LANES; lane++)
                 block[n_dims + d][lane] = x[lane] * x[lane];
@@ -78,8 +84,8 @@ void amt_accumulator_flush(amt_accumulator *accumulator, const amt_features *fea
     static const float whole[AMT_LANES] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
     const amt_scorer *scorer = accumulator->scorer;
     const amt_layout *layout = &accumulator->layout;
-    amt_make_rows(accumulator->kernel, features, true, (size_t)layout->row_size,
-                  &accumulator->rows);
+    amt_batcher_make_rows(&accumulator->batcher, accumulator->kernel, features, true,
+                          &accumulator->rows);
     for (size_t i = 0; i < accumulator->batcher.batches.n; i++) {
         amt_target_batch *batch = &accumulator->batcher.batches.at[i];
         const uint32_t target = batch->target,

@@ -56,7 +56,8 @@ void amt_scatterer_flush(amt_scatterer *scatterer, const amt_features *features,
     _Alignas(64) float columns[MAX_ROW][AMT_LANES], scales[MAX_ROW];
     for (size_t i = 0; i < MAX_ROW; i++)
         scales[i] = layout->scale;
-    amt_make_rows(scatterer->kernel, features, false, layout->row_size, &scatterer->rows);
+    amt_batcher_make_rows(&scatterer->batcher, scatterer->kernel, features, false,
+                          &scatterer->rows);
     AMT_EACH (const amt_target_batch, batch, scatterer->batcher.batches) {
         const size_t n = n_rows(layout, batch->target), first = layout->n_dims + 1 - n;
         for (size_t d = first - first % AMT_LANES; d <= layout->n_dims; d += AMT_LANES)

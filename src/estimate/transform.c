@@ -194,9 +194,11 @@ static void normalise_rows(mllt *self) {
 
 static void compose(amt_space *space, const double *matrix) {
     const size_t n = (size_t)space->n_dims, n_raw = (size_t)amt_space_raw_dims(space);
-    double *before = amt_matrix_identity(n_raw);
-    for (size_t i = 0; i < space->transform.n; i++)
-        before[i] = space->transform.at[i];
+    double *before = amt_alloc(n * n_raw, sizeof *before);
+    for (size_t i = 0; i < n * n_raw; i++)
+        before[i] = space->transform.n
+                        ? space->transform.at[space->order[i / n_raw] * n_raw + i % n_raw]
+                        : (float)(space->order[i / n_raw] == i % n_raw);
     double *both = amt_matrix_product(matrix, before, n, n, n_raw);
     amt_space_set_transform(space, both, (int)n);
     free(before);

@@ -28,7 +28,7 @@ static size_t add_covering(amt_mixtures *to, const amt_mixtures *from, size_t se
     for (size_t d = 0; d < n_dims; d++) {
         const float *x = probe->columns.at + d * probe->stride;
         double mean = 0, variance = 0, reach = 0;
-        amt_mixture_moments(from, senone, d, &mean, &variance);
+        amt_mixture_moments(from, senone, NULL, d, &mean, &variance);
         mean = (mean + x[N_FRAMES / 2]) / 2;
         for (int t = RUN - AMT_REACH; t < 2 * RUN + AMT_REACH; t++)
             reach += (x[t] - mean) * (x[t] - mean) / (RUN + 2 * AMT_REACH);

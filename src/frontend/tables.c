@@ -44,7 +44,7 @@ static int window_size(const amt_frontend_settings *settings) {
     return (int)((float)settings->wlen * (float)settings->samprate + 0.5);
 }
 
-static int frame_shift(const amt_frontend_settings *settings) {
+int amt_frontend_shift(const amt_frontend_settings *settings) {
     return (int)((float)settings->samprate / (float)settings->frate + 0.5);
 }
 
@@ -90,7 +90,7 @@ amt_status amt_frontend_resolve(amt_frontend_settings *settings, amt_error *erro
                         "frontend.nfft is %d, but must be a power of two that holds a window of %d "
                         "samples; set it to %d",
                         settings->nfft, window_size(settings), enough);
-    if (window_size(settings) <= frame_shift(settings))
+    if (window_size(settings) <= amt_frontend_shift(settings))
         return AMT_FAIL(error,
                         "windows of %g s do not overlap at %d frames per second; raise "
                         "frontend.wlen or frontend.frate",
@@ -155,11 +155,16 @@ void amt_frontend_tables_init(amt_frontend_tables *tables, const amt_frontend_se
     }
     make_filters(tables, settings, &heard);
     make_cosines(tables, settings);
-    tables->bank = (amt_filterbank){heard.nfft,          size,
-                                    frame_shift(&heard), settings->nfilt,
-                                    settings->remove_dc, tables->window,
-                                    tables->twiddles,    tables->reversed,
-                                    tables->filter_bins, tables->filter_weights.at};
+    tables->bank = (amt_filterbank){heard.nfft,
+                                    size,
+                                    amt_frontend_shift(&heard),
+                                    settings->nfilt,
+                                    settings->remove_dc,
+                                    tables->window,
+                                    tables->twiddles,
+                                    tables->reversed,
+                                    tables->filter_bins,
+                                    tables->filter_weights.at};
 }
 
 void amt_frontend_tables_free(amt_frontend_tables *tables) {

@@ -33,11 +33,14 @@ static void keep(const float *samples, size_t first, size_t end, amt_floats *kep
     memcpy(kept->at + kept->n - (end - first), samples + first, (end - first) * sizeof *samples);
 }
 
-bool amt_audio_cut_zeros(const float *samples, size_t n, int rate, amt_floats *kept) {
+bool amt_audio_cut_zeros(const float *samples, size_t n, int rate, amt_floats *kept,
+                         amt_cuts *cuts) {
     size_t n_passed = 0;
-    kept->n = 0;
-    for (size_t first = 0, end = 0; find_stretch(samples, n, rate, &first, &end); n_passed = end)
+    kept->n = cuts->n = 0;
+    for (size_t first = 0, end = 0; find_stretch(samples, n, rate, &first, &end); n_passed = end) {
         keep(samples, n_passed, first, kept);
+        AMT_PUSH(*cuts, (amt_cut){(uint32_t)kept->n, (uint32_t)(end - first)});
+    }
     if (n_passed)
         keep(samples, n_passed, n, kept);
     return n_passed;

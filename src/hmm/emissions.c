@@ -30,6 +30,7 @@ void amt_emissions_load(amt_emissions *emissions, const amt_features *features) 
 
 void amt_emissions_start(amt_emissions *emissions, float power) {
     emissions->power = power;
+    emissions->floor.levels = NULL;
     emissions->origin = emissions->next_origin;
     emissions->next_origin += emissions->features->n_frames + AMT_LANES;
 }
@@ -73,6 +74,17 @@ static void score_tied(amt_emissions *emissions, uint32_t senone, int frame,
     }
 }
 
+static void add_floor(const amt_floor *floor, int frame, amt_lane_scores *restrict scores) {
+    for (int lane = 0; lane < AMT_LANES; lane++) {
+        const int own = (int)scores->exponent[lane],
+                  level = (int)(floor->levels[frame + lane] - floor->depth - 0.5F),
+                  top = AMT_MAX(own, level);
+        scores->sum[lane] =
+            scores->sum[lane] * amt_power_of_two(own - top) + amt_power_of_two(level - top);
+        scores->exponent[lane] = (float)top;
+    }
+}
+
 void amt_emissions_score(amt_emissions *emissions, uint32_t senone, uint32_t next, int frame) {
     const amt_scorer *scorer = &emissions->senones.streams[0];
     amt_window *window = &emissions->windows[senone];
@@ -87,6 +99,11 @@ void amt_emissions_score(amt_emissions *emissions, uint32_t senone, uint32_t nex
             emissions->shares);
     }
     window->start = emissions->origin + frame;
+    const amt_senones *senones = &emissions->senones;
+    if (emissions->floor.levels &&
+        (emissions->floor.is_for_all ||
+         (senone < (uint32_t)senones->n_ci_senones && senones->is_filler[senone])))
+        add_floor(&emissions->floor, frame, &window->scores);
     if (emissions->power < 1)
         emissions->kernel->soften(&window->scores, emissions->power);
 }

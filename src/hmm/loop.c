@@ -8,7 +8,7 @@
 #include "amtrain/base/numeric.h"
 
 /* The way back starts afresh this often, which bounds the memory. */
-enum { STRETCH_FRAMES = 2048, LEAST_POWER = -60 };
+enum { STRETCH_FRAMES = 2048 };
 
 void amt_loop_open(amt_loop *loop, amt_reader *reader, int n_senones) {
     *loop = (amt_loop){.n_states = amt_get_u32(reader)};
@@ -49,14 +49,6 @@ static size_t spread(amt_loop *loop) {
     return n;
 }
 
-static float power_of_two(int exponent) {
-    const union {
-        int32_t bits;
-        float value;
-    } power = {(AMT_MAX(exponent, LEAST_POWER) + 127) << 23};
-    return power.value;
-}
-
 /* Makes the frame's tokens, and returns the base-2 logarithm of what they were divided by. */
 static double step(amt_loop *loop, amt_emissions *emissions, const amt_loop_walk *walk, int frame) {
     float factors[AMT_MAX_PHONES], top = -INFINITY, best = 0, total = 0;
@@ -76,7 +68,7 @@ static double step(amt_loop *loop, amt_emissions *emissions, const amt_loop_walk
         top = AMT_MAX(top, tokens[i].alpha);
     }
     for (size_t i = 0; i < n; i++) {
-        tokens[i].gain *= power_of_two((int)(tokens[i].alpha - top));
+        tokens[i].gain *= amt_power_of_two((int)(tokens[i].alpha - top));
         tokens[i].alpha = tokens[i].gain * loop->values[tokens[i].state];
         loop->values[tokens[i].state] = 0;
         best = AMT_MAX(best, tokens[i].alpha);

@@ -10,6 +10,8 @@ typedef struct {
     int n_phones;
     float probability;
     uint32_t first_exit, end_exit;
+    int32_t word;
+    uint8_t pronunciation;
 } form;
 
 typedef struct {
@@ -46,6 +48,7 @@ typedef struct {
     amt_network *network;
     struct amt_network_scratch *scratch;
     const amt_network_rules *rules;
+    const form *form; /* that is being added */
 } builder;
 
 static uint32_t find_tied(void *tying, amt_triphone triphone) {
@@ -73,8 +76,9 @@ void amt_network_free(amt_network *network) {
 
 static void add_optional_silence(struct amt_network_scratch *scratch, float probability) {
     const uint32_t at = (uint32_t)scratch->forms.n;
-    AMT_PUSH(scratch->forms,
-             (form){.phones = &scratch->silence, .n_phones = 1, .probability = probability});
+    AMT_PUSH(
+        scratch->forms,
+        (form){.phones = &scratch->silence, .n_phones = 1, .probability = probability, .word = -1});
     AMT_PUSH(scratch->slots, (slot){at, at + 1, 1 - probability});
 }
 
@@ -82,7 +86,8 @@ static void read_slots(builder *b, amt_reader *script) {
     struct amt_network_scratch *scratch = b->scratch;
     const amt_search_settings *search = b->rules->search;
     bool after_silence = false;
-    for (amt_script_word word; amt_script_next(script, &word);) {
+    int32_t place = 0;
+    for (amt_script_word word; amt_script_next(script, &word); place++) {
         if (!search->all_pronunciations) {
             word.pronunciations[0] = word.pronunciations[word.primary];
             word.n_pronunciations = 1;
@@ -97,9 +102,13 @@ static void read_slots(builder *b, amt_reader *script) {
         const int n = word.n_pronunciations;
         const uint32_t first = (uint32_t)scratch->forms.n;
         for (int p = 0; p < n; p++)
-            AMT_PUSH(scratch->forms, (form){.phones = word.pronunciations[p].phones,
-                                            .n_phones = word.pronunciations[p].n_phones,
-                                            .probability = 1 / (float)n});
+            AMT_PUSH(
+                scratch->forms,
+                (form){.phones = word.pronunciations[p].phones,
+                       .n_phones = word.pronunciations[p].n_phones,
+                       .probability = 1 / (float)n,
+                       .word = place,
+                       .pronunciation = (uint8_t)(search->all_pronunciations ? p : word.primary)});
         AMT_PUSH(scratch->slots, (slot){first, first + (uint32_t)n, 0});
         after_silence = is_silence;
     }
@@ -162,7 +171,8 @@ static void link_from(builder *b, const neighbour *left, int context, float prob
 
 /* Adds a node with the links noted so far. */
 static int32_t add_node(builder *b, int phone, uint32_t unit) {
-    AMT_PUSH(b->network->nodes, (amt_node){(uint32_t)phone, unit, (uint32_t)b->network->links.n});
+    AMT_PUSH(b->network->nodes, (amt_node){(uint32_t)phone, unit, (uint32_t)b->network->links.n,
+                                           b->form->word, b->form->pronunciation});
     for (size_t i = 0; i < b->scratch->incoming.n; i++)
         AMT_PUSH(b->network->links, b->scratch->incoming.at[i]);
     return (int32_t)b->network->nodes.n - 1;
@@ -232,6 +242,7 @@ static void add_first_phone(builder *b, const form *word) {
 
 static void add_form(builder *b, form *word) {
     size_t previous = b->network->nodes.n;
+    b->form = word;
     word->first_exit = (uint32_t)b->scratch->exits.n;
     add_first_phone(b, word);
     for (int at = 1; at < word->n_phones; at++) {
@@ -249,7 +260,7 @@ void amt_network_build(amt_network *network, amt_reader *script, const amt_netwo
     if (!network->scratch)
         network->scratch = amt_alloc(1, sizeof *network->scratch);
     struct amt_network_scratch *scratch = network->scratch;
-    builder b = {network, scratch, rules};
+    builder b = {network, scratch, rules, &(form){0}};
     network->nodes.n = network->links.n = scratch->forms.n = scratch->slots.n = scratch->exits.n =
         0;
     scratch->silence = (uint8_t)rules->phones->silence;

@@ -78,10 +78,9 @@ emit(const amt_graph *graph, amt_emissions *emissions, int frame, const double *
     return best;
 }
 
-/* Scales the best state to between 1 and 2, prunes, and keeps the band that is left. Returns the
- * power of two that was taken out. */
-static int64_t settle(amt_trellis *trellis, double *alpha, uint32_t first, uint32_t last,
-                      int64_t best, double beam) {
+/* Scales the best state to between 1 and 2, prunes, and keeps the band that is left. */
+static void settle(amt_trellis *trellis, double *alpha, uint32_t first, uint32_t last, int64_t best,
+                   double beam) {
     const int64_t *wide = trellis->wide.at, power = (best >> WIDE_FRACTION) - EXPONENT_BIAS;
     const int64_t scale = power * WIDE_UNIT;
     const int64_t least =
@@ -97,27 +96,43 @@ static int64_t settle(amt_trellis *trellis, double *alpha, uint32_t first, uint3
         lowest = AMT_MIN(lowest, j | ~(uint32_t)alive);
         highest = AMT_MAX(highest, j & (uint32_t)alive);
     }
-    AMT_PUSH(trellis->bands, (amt_band){lowest, highest - lowest + 1, offset + lowest - first});
+    const int64_t before = trellis->bands.n ? trellis->bands.at[trellis->bands.n - 1].power : 0;
+    AMT_PUSH(trellis->bands,
+             (amt_band){lowest, highest - lowest + 1, offset + lowest - first, before + power});
     trellis->alphas.n = offset + highest - first + 1;
-    return power;
 }
 
-amt_outcome amt_trellis_forward(amt_trellis *trellis, const amt_graph *graph,
-                                amt_emissions *emissions, int n_frames, double beam) {
-    if (n_frames < graph->min_frames)
-        return AMT_TOO_SHORT;
+void amt_trellis_begin(amt_trellis *trellis, const amt_graph *graph) {
     trellis->bands.n = trellis->alphas.n = 0;
     AMT_RESIZE(trellis->wide, (size_t)graph->n_states);
-    double *alpha = clear_states(&trellis->current, graph->n_states);
+    clear_states(&trellis->current, graph->n_states);
+}
+
+void amt_trellis_rewind(amt_trellis *trellis, int frame) {
+    double *alpha = trellis->current.at + 1;
+    const amt_band latest = trellis->bands.at[trellis->bands.n - 1],
+                   kept = frame ? trellis->bands.at[frame - 1] : (amt_band){0};
+    memset(alpha + latest.first, 0, latest.n * sizeof *alpha);
+    memcpy(alpha + kept.first, trellis->alphas.at + kept.offset, kept.n * sizeof *alpha);
+    trellis->bands.n = (size_t)frame;
+    trellis->alphas.n = kept.offset + kept.n;
+}
+
+amt_outcome amt_trellis_advance(amt_trellis *trellis, const amt_graph *graph,
+                                amt_emissions *emissions, int end, double beam) {
+    double *alpha = trellis->current.at + 1;
+    int64_t *wide = trellis->wide.at;
     uint32_t first = 0, last = 0;
-    for (size_t i = 0; i < graph->entries.n; i++) {
+    for (size_t i = 0; !trellis->bands.n && i < graph->entries.n; i++) {
         last = graph->entries.at[i].state;
         alpha[last] += graph->entries.at[i].probability;
     }
-
-    int64_t power = 0;
-    for (int frame = 0; frame < n_frames; frame++) {
-        int64_t *wide = trellis->wide.at;
+    for (int frame = (int)trellis->bands.n; frame < end; frame++) {
+        if (frame) {
+            const amt_band *band = &trellis->bands.at[frame - 1];
+            first = band->first;
+            last = graph->states.at[first + band->n - 1].reach;
+        }
         const int64_t best = trellis->viterbi
                                  ? emit(graph, emissions, frame, alpha, first, last, wide, true)
                                  : emit(graph, emissions, frame, alpha, first, last, wide, false);
@@ -125,19 +140,31 @@ amt_outcome amt_trellis_forward(amt_trellis *trellis, const amt_graph *graph,
             return AMT_NO_PATH;
         if (trellis->alphas.n > MAX_ALPHAS)
             return AMT_TOO_LARGE;
-        power += settle(trellis, alpha, first, last, best, beam);
-        const amt_band *band = &trellis->bands.at[frame];
-        first = band->first;
-        last = graph->states.at[first + band->n - 1].reach;
+        settle(trellis, alpha, first, last, best, beam);
     }
+    return AMT_ALIGNED;
+}
+
+amt_outcome amt_trellis_end(amt_trellis *trellis, const amt_graph *graph) {
+    const double *alpha = trellis->current.at + 1;
     double ending = 0;
     for (size_t i = 0; i < graph->exits.n; i++)
         ending = join(ending, alpha[graph->exits.at[i].state] * graph->exits.at[i].probability,
                       trellis->viterbi);
     if (!(ending > 0))
         return AMT_NO_PATH;
-    trellis->log_likelihood = ((double)power + amt_log2(ending)) * AMT_LN2;
+    trellis->log_likelihood =
+        ((double)trellis->bands.at[trellis->bands.n - 1].power + amt_log2(ending)) * AMT_LN2;
     return AMT_ALIGNED;
+}
+
+amt_outcome amt_trellis_forward(amt_trellis *trellis, const amt_graph *graph,
+                                amt_emissions *emissions, int n_frames, double beam) {
+    if (n_frames < graph->min_frames)
+        return AMT_TOO_SHORT;
+    amt_trellis_begin(trellis, graph);
+    const amt_outcome outcome = amt_trellis_advance(trellis, graph, emissions, n_frames, beam);
+    return outcome == AMT_ALIGNED ? amt_trellis_end(trellis, graph) : outcome;
 }
 
 /* The posteriors of one frame, which are zero outside first..last. */

@@ -43,18 +43,22 @@ size_t amt_mixtures_add_copy(amt_mixtures *to, const amt_mixtures *from, size_t 
     return first;
 }
 
-void amt_mixture_moments(const amt_mixtures *mixtures, size_t senone, size_t dim, double *mean,
-                         double *variance) {
-    const size_t n_dims = (size_t)mixtures->n_dims, first = mixtures->starts.at[senone],
-                 end = mixtures->starts.at[senone + 1];
-    *mean = *variance = 0;
-    for (size_t k = first; k < end; k++)
-        *mean += (double)mixtures->weights.at[k] * mixtures->means.at[k * n_dims + dim];
-    for (size_t k = first; k < end; k++) {
-        const double offset = mixtures->means.at[k * n_dims + dim] - *mean;
-        *variance +=
-            mixtures->weights.at[k] * (mixtures->variances.at[k * n_dims + dim] + offset * offset);
+void amt_mixture_moments(const amt_mixtures *mixtures, size_t senone, const float *weights,
+                         size_t dim, double *mean, double *variance) {
+    const size_t first = mixtures->starts.at[senone];
+    double total = 1e-30, sum = 0, squares = 1e-30;
+    for (size_t k = first; k < mixtures->starts.at[senone + 1]; k++) {
+        const size_t at = k * (size_t)mixtures->n_dims + dim;
+        const double weight = amt_density_is_padding(mixtures, k) ? 0
+                              : weights                           ? weights[k - first]
+                                                                  : mixtures->weights.at[k];
+        total += weight;
+        sum += weight * mixtures->means.at[at];
+        squares += weight * ((double)mixtures->means.at[at] * mixtures->means.at[at] +
+                             mixtures->variances.at[at]);
     }
+    *mean = sum / total;
+    *variance = AMT_MAX(squares / total - *mean * *mean, 1e-10);
 }
 
 int amt_mixtures_width(const amt_mixtures *mixtures) {

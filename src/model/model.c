@@ -3,15 +3,20 @@
 #include <math.h>
 #include <string.h>
 
-void amt_model_free(amt_model *model) {
-    amt_tying_free(&model->tying);
-    free(model->forest.nodes.at);
-    amt_space_free(&model->space);
+static void free_gaussians(amt_model *model) {
     amt_mixtures_free(&model->mixtures);
     for (int s = 0; s < AMT_MAX_STREAMS; s++)
         amt_mixtures_free(&model->tied.codebooks[s]);
     free(model->tied.codebook_of.at);
     free(model->tied.weights.at);
+    model->tied = (amt_tied){0};
+}
+
+void amt_model_free(amt_model *model) {
+    amt_tying_free(&model->tying);
+    free(model->forest.nodes.at);
+    amt_space_free(&model->space);
+    free_gaussians(model);
     free(model->transitions.at);
     memset(model, 0, sizeof *model);
 }
@@ -36,15 +41,23 @@ void amt_model_init(amt_model *model, const amt_phones *phones, const amt_model_
     }
 }
 
-/* Appends a senone of one Gaussian, with the mean and variance of a whole mixture. */
-static void add_collapsed(amt_mixtures *to, const amt_mixtures *from, size_t senone) {
-    const size_t n_dims = (size_t)from->n_dims, density = amt_mixtures_add(to, 1, 0);
-    to->weights.at[density] = 1;
-    for (size_t d = 0; d < n_dims; d++) {
-        double mean = 0, variance = 0;
-        amt_mixture_moments(from, senone, d, &mean, &variance);
-        to->means.at[density * n_dims + d] = (float)mean;
-        to->variances.at[density * n_dims + d] = (float)variance;
+void amt_model_collapse(const amt_model *model, amt_mixtures *states) {
+    const size_t n_dims = (size_t)model->space.n_dims;
+    amt_mixtures_init(states, (int)n_dims);
+    for (size_t senone = 0; senone < (size_t)model->tying.n_phones * (size_t)model->tying.n_states;
+         senone++) {
+        amt_mixtures_add(states, 1, 0);
+        states->weights.at[senone] = 1;
+        for (size_t d = 0, s = 0; d < n_dims; d++) {
+            s += d == (size_t)model->space.starts[s + 1];
+            double mean = 0, variance = 0;
+            amt_mixture_moments(amt_model_stream(model, (int)s),
+                                model->tied.width ? model->tied.codebook_of.at[senone] : senone,
+                                model->tied.width ? amt_tied_weights(model, senone, (int)s) : NULL,
+                                d - (size_t)model->space.starts[s], &mean, &variance);
+            states->means.at[senone * n_dims + d] = (float)mean;
+            states->variances.at[senone * n_dims + d] = (float)variance;
+        }
     }
 }
 
@@ -80,14 +93,14 @@ void amt_model_retie(amt_model *model, amt_tying *tying) {
     const size_t n_ci = (size_t)model->tying.n_phones * (size_t)model->tying.n_states;
     uint32_t *origins = amt_model_roots(model);
     amt_mixtures fresh;
-    amt_mixtures_init(&fresh, model->mixtures.n_dims);
-    for (size_t senone = 0; senone < n_ci; senone++)
-        add_collapsed(&fresh, &model->mixtures, senone);
+    amt_model_collapse(model, &fresh);
     for (size_t senone = n_ci; senone < (size_t)model->tying.n_senones; senone++)
         amt_mixtures_copy_density(&fresh, amt_mixtures_add(&fresh, 1, 0), &fresh, origins[senone]);
     free(origins);
-    amt_mixtures_free(&model->mixtures);
+    free_gaussians(model);
     model->mixtures = fresh;
+    model->space.n_streams = 1;
+    model->space.starts[1] = model->space.n_dims;
 }
 
 static bool gaussians_fit(const amt_model *model) {

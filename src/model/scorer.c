@@ -35,8 +35,8 @@ static void pack_senone(void *context, size_t senone) {
     }
 }
 
-static void put_scorer(const amt_mixtures *mixtures, bool is_weighted, int n_threads,
-                       amt_buffer *buffer) {
+void amt_scorer_put(const amt_mixtures *mixtures, bool is_weighted, int n_threads,
+                    amt_buffer *buffer) {
     amt_put_padding(buffer, ALIGNMENT);
     amt_put_u32(buffer, (uint32_t)mixtures->n_dims);
     AMT_PUT_ARRAY(buffer, mixtures->starts);
@@ -49,7 +49,7 @@ static void put_scorer(const amt_mixtures *mixtures, bool is_weighted, int n_thr
     amt_parallel_for(n_threads, mixtures->occupancies.n, pack_senone, &job);
 }
 
-static amt_scorer get_scorer(amt_reader *reader) {
+amt_scorer amt_scorer_get(amt_reader *reader) {
     amt_scorer scorer = {0};
     amt_get_padding(reader, ALIGNMENT);
     scorer.n_dims = (int)amt_get_u32(reader);
@@ -71,8 +71,11 @@ void amt_senones_put(const amt_model *model, int n_threads, amt_buffer *buffer) 
     AMT_PUT(buffer, model->tied.width);
     AMT_PUT_ARRAY(buffer, model->tied.codebook_of);
     AMT_PUT_ARRAY(buffer, model->tied.weights);
+    amt_put_u32(buffer, (uint32_t)(model->phones.n * model->tying.n_states));
+    for (int senone = 0; senone < model->phones.n * model->tying.n_states; senone++)
+        AMT_PUSH(*buffer, model->phones.is_filler[senone / model->tying.n_states]);
     for (int s = 0; s < model->space.n_streams; s++)
-        put_scorer(amt_model_stream(model, s), !model->tied.width, n_threads, buffer);
+        amt_scorer_put(amt_model_stream(model, s), !model->tied.width, n_threads, buffer);
 }
 
 amt_senones amt_senones_get(amt_reader *reader) {
@@ -83,9 +86,11 @@ amt_senones amt_senones_get(amt_reader *reader) {
     const size_t n_tied = amt_get_u32(reader);
     senones.codebook_of = amt_get_view(reader, n_tied, sizeof *senones.codebook_of);
     senones.weights = amt_get_view(reader, amt_get_u32(reader), sizeof *senones.weights);
+    senones.n_ci_senones = (int)amt_get_u32(reader);
+    senones.is_filler = amt_get_view(reader, (size_t)senones.n_ci_senones, 1);
     for (int s = 0, dim = 0; s < senones.n_streams; dim += senones.streams[s++].n_dims) {
         senones.first_dims[s] = dim;
-        senones.streams[s] = get_scorer(reader);
+        senones.streams[s] = amt_scorer_get(reader);
     }
     senones.n_senones = senones.width ? (int)n_tied : senones.streams[0].n_senones;
     return senones;

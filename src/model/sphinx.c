@@ -7,10 +7,6 @@
 #include "mdef.h"
 #include "sendump.h"
 
-/* PocketSphinx wants the same number of densities in every senone, and picks the best four before
- * it looks at their weights. A Gaussian this flat is never picked over a real one. */
-#define PADDING_VARIANCE 1e30F
-
 static amt_status write_array(const char *folder, const char *name, const uint32_t *sizes,
                               int n_sizes, const float *values, amt_error *error) {
     amt_buffer words = {0};
@@ -50,7 +46,7 @@ static amt_status write_gaussians(const amt_model *model, bool variances, const 
                       (variances ? stream->variances : stream->means).at +
                           stream->starts.at[codebook] * n_dims,
                       (size_t)amt_mixture_size(stream, codebook) * n_dims,
-                      variances ? PADDING_VARIANCE : 0);
+                      variances ? AMT_PADDING_VARIANCE : 0);
         }
     }
     const amt_status status = amt_s3_write(

@@ -13,6 +13,7 @@ amt_spoken amt_spoken_of(amt_reader item, int n_cepstra, bool copies) {
             spoken.lengths[spoken.n_parts++] = summary.n_copy_frames[i];
     }
     spoken.cepstra = amt_get_view(&item, total, (size_t)n_cepstra * sizeof(float));
+    amt_get_view(&item, summary.n_cuts, sizeof(amt_cut));
     spoken.script = item;
     return spoken;
 }
@@ -44,6 +45,7 @@ void amt_aligner_put(const amt_pass_terms *terms, const amt_model *model, const 
         put_scored_as(model, untied, shared);
     else
         amt_put_u32(shared, 0);
+    amt_guard_put(model, shared);
     amt_senones_put(model, n_threads, shared);
 }
 
@@ -55,6 +57,7 @@ void amt_aligner_open(amt_aligner *aligner, amt_reader *shared, const amt_kernel
     amt_tying_get(&aligner->tying, shared);
     AMT_GET_ARRAY(shared, aligner->transitions);
     AMT_GET_ARRAY(shared, aligner->scored_as);
+    amt_guard_open(&aligner->guard, shared);
     amt_emissions_init(&aligner->emissions, amt_senones_get(shared), kernel);
     aligner->counts = amt_alloc(aligner->transitions.n, sizeof *aligner->counts);
     aligner->trellis.viterbi = aligner->terms.search.viterbi;
@@ -68,6 +71,7 @@ void amt_aligner_close(amt_aligner *aligner) {
     amt_graph_free(&aligner->graph);
     amt_emissions_free(&aligner->emissions);
     amt_trellis_free(&aligner->trellis);
+    amt_guard_close(&aligner->guard);
     free(aligner->transitions.at);
     free(aligner->scored_as.at);
     free(aligner->targets.at);
@@ -88,12 +92,50 @@ static void build_graph(amt_aligner *self, amt_reader script) {
     }
 }
 
-static amt_outcome forward(amt_aligner *self, double beam) {
-    const float power = self->terms.power;
-    amt_emissions_start(&self->emissions, power);
-    return amt_trellis_forward(&self->trellis, &self->graph, &self->emissions,
-                               (int)self->spoken.lengths[0],
-                               power < 1 ? amt_pow(beam, power) : beam);
+/* Lets the first frames of a long recording end in any state, but most likely at the mean pace. */
+static amt_outcome walk_to_horizon(amt_aligner *self) {
+    const double spread = 0.15, expected = (double)self->graph.n_states * self->terms.horizon /
+                                           self->spoken.lengths[0];
+    amt_emissions_start(&self->emissions, 1);
+    amt_trellis_begin(&self->trellis, &self->graph);
+    const amt_outcome outcome =
+        amt_trellis_advance(&self->trellis, &self->graph, &self->emissions,
+                            (int)self->terms.horizon, self->terms.search.beam);
+    if (outcome != AMT_ALIGNED)
+        return outcome;
+    const amt_band band = self->trellis.bands.at[self->terms.horizon - 1];
+    self->graph.exits.n = 0;
+    for (uint32_t j = band.first; j < band.first + band.n; j++) {
+        const double z = (j - expected) / (spread * expected);
+        AMT_PUSH(self->graph.exits,
+                 (amt_arc){amt_exp2(-AMT_MIN(z * z, 100)), j,
+                           self->graph.arcs.at[self->graph.states.at[j].first_arc].transition});
+    }
+    return amt_trellis_end(&self->trellis, &self->graph);
+}
+
+static amt_outcome walk(amt_aligner *self, bool is_guarded, bool is_retry) {
+    const amt_search_settings *search = &self->terms.search;
+    const int n_frames = (int)self->spoken.lengths[0];
+    if (is_guarded)
+        return amt_guard_forward(&self->guard, &self->trellis, &self->graph, &self->emissions,
+                                 n_frames, search->beam, is_retry);
+    const double beam = is_retry ? search->retry_beam : search->beam;
+    amt_emissions_start(&self->emissions, self->terms.power);
+    return amt_trellis_forward(&self->trellis, &self->graph, &self->emissions, n_frames,
+                               self->terms.power < 1 ? amt_pow(beam, self->terms.power) : beam);
+}
+
+/* Both lists are in order of frames, but the visits backwards. */
+static void leave_out_misfits(amt_aligner *self) {
+    size_t n = 0, n_before = self->guard.misfits.n;
+    AMT_EACH (const amt_visit, visit, self->trellis.visits) {
+        while (n_before && self->guard.misfits.at[n_before - 1].first > visit->frame)
+            n_before--;
+        if (!n_before || visit->frame >= self->guard.misfits.at[n_before - 1].end)
+            self->trellis.visits.at[n++] = *visit;
+    }
+    self->trellis.visits.n = n;
 }
 
 /* A copy's frame takes the visits of the recording's frame that its middle falls in. */
@@ -127,13 +169,26 @@ amt_pass_result amt_aligner_run(amt_aligner *aligner, amt_reader item) {
                          spoken.lengths, spoken.n_parts);
     amt_emissions_load(&aligner->emissions, &aligner->features);
     build_graph(aligner, spoken.script);
-    amt_outcome outcome = forward(aligner, search->beam);
-    if (outcome == AMT_NO_PATH && search->retry_beam > 0 && search->retry_beam < search->beam)
-        outcome = forward(aligner, search->retry_beam);
+    const bool is_long = spoken.lengths[0] > AMT_LONG_FRAMES,
+               is_cut_off =
+                   is_long && aligner->terms.horizon && aligner->terms.horizon < spoken.lengths[0],
+               is_guarded = (is_long && !is_cut_off) || aligner->terms.is_guarded;
+    amt_outcome outcome = is_cut_off ? walk_to_horizon(aligner) : walk(aligner, is_guarded, false);
+    if (outcome == AMT_NO_PATH && !is_long && search->retry_beam > 0 &&
+        search->retry_beam < search->beam)
+        outcome = walk(aligner, is_guarded, true);
     if (outcome != AMT_ALIGNED)
         return (amt_pass_result){.outcome = outcome};
     amt_trellis_backward(&aligner->trellis, &aligner->graph, search, aligner->counts);
+    if (is_guarded)
+        amt_guard_judge(&aligner->guard, &aligner->trellis, &aligner->graph, &aligner->emissions,
+                        aligner->terms.misfit);
+    if (is_guarded && !aligner->terms.is_guarded)
+        leave_out_misfits(aligner);
     if (spoken.n_parts > 1)
         stretch_visits(aligner);
-    return (amt_pass_result){.log_likelihood = aligner->trellis.log_likelihood, .outcome = outcome};
+    return (amt_pass_result){.log_likelihood = aligner->trellis.log_likelihood /
+                                               (is_guarded ? 1 : aligner->terms.power),
+                             .n_frames = (uint32_t)aligner->trellis.bands.n,
+                             .outcome = outcome};
 }

@@ -6,7 +6,8 @@
 #include "amtrain/base/names.h"
 #include "amtrain/frontend/cepstra.h"
 
-/* Where one utterance's cepstra are. A record's body is an amt_cepstra_summary and the cepstra. */
+/* Where one utterance's cepstra are. A record's body is an amt_cepstra_summary, the cepstra with
+ * their copies, and the cuts. */
 typedef struct {
     uint64_t offset, size, digest; /* of the body; size 0 for none */
 } amt_cached;

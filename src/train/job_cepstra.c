@@ -11,6 +11,7 @@ typedef struct {
     amt_cepstra_terms terms;
     amt_frontend *frontend, *copiers[AMT_N_COPIES];
     amt_audio_facts facts;
+    amt_cuts cuts;
     amt_floats samples, kept, copy, whole,
         cepstra; /* `whole` has the cepstra of all the file, once needed */
 } extractor;
@@ -33,6 +34,7 @@ static void close_extractor(void *state) {
         amt_frontend_free(self->copiers[i]);
     free(self->kept.at);
     free(self->copy.at);
+    free(self->cuts.at);
     free(self->whole.at);
     free(self->cepstra.at);
     free(self);
@@ -55,6 +57,12 @@ static amt_audio_fault locate(amt_excerpt excerpt, size_t n, double rate, size_t
     return AMT_AUDIO_GOOD;
 }
 
+static void place(amt_cepstra_summary *summary, size_t first, size_t count, size_t whole) {
+    summary->start = (uint32_t)first;
+    summary->end = (uint32_t)AMT_MIN(first + count, whole);
+    summary->whole = (uint32_t)whole;
+}
+
 static amt_audio_fault cut_frames(extractor *self, amt_excerpt excerpt,
                                   amt_cepstra_summary *summary, amt_error *error) {
     const amt_frontend_settings *settings = &self->terms.frontend;
@@ -69,7 +77,11 @@ static amt_audio_fault cut_frames(extractor *self, amt_excerpt excerpt,
     for (size_t c = 0; c < n_cepstra; c++)
         memcpy(self->cepstra.at + c * count, self->whole.at + c * n_frames + first,
                count * sizeof(float));
-    return amt_cepstra_normalise(settings, &self->cepstra, summary, error);
+    const amt_audio_fault found = amt_cepstra_normalise(settings, &self->cepstra, summary, error);
+    const size_t shift = (size_t)amt_frontend_shift(settings);
+    place(summary, first * shift, count * shift,
+          self->terms.from_mfc ? n_frames * shift : self->samples.n);
+    return found;
 }
 
 /* True only of what cannot be digital silence. */
@@ -108,8 +120,8 @@ static amt_audio_fault cut_samples(extractor *self, amt_excerpt excerpt,
         return fault;
     const float *samples = self->samples.at + first;
     const size_t n_given = count;
-    if (self->terms.cut_zeros &&
-        amt_audio_cut_zeros(samples, count, self->terms.frontend.samprate, &self->kept)) {
+    if (self->terms.cut_zeros && amt_audio_cut_zeros(samples, count, self->terms.frontend.samprate,
+                                                     &self->kept, &self->cuts)) {
         samples = self->kept.at;
         count = self->kept.n;
     }
@@ -122,21 +134,28 @@ static amt_audio_fault cut_samples(extractor *self, amt_excerpt excerpt,
     }
     if (!fault && self->terms.speed_change > 0)
         add_copies(self, samples, count, summary);
+    place(summary, first, n_given, self->samples.n);
+    summary->n_cuts = count < n_given ? (uint32_t)self->cuts.n : 0;
     summary->seconds_cut = (float)(n_given - count) / (float)self->terms.frontend.samprate;
     summary->bandwidth = amt_frontend_bandwidth(self->frontend, samples, count);
     return fault;
 }
 
 static void put_cepstra(const extractor *self, amt_cepstra_summary *summary, amt_buffer *result) {
-    const size_t size = self->terms.use == AMT_CEPSTRA_UNUSED ? 0 : self->cepstra.n * sizeof(float);
+    const size_t size = self->terms.use == AMT_CEPSTRA_UNUSED ? 0 : self->cepstra.n * sizeof(float),
+                 cuts_size = summary->n_cuts * sizeof(amt_cut);
     summary->facts = self->facts;
-    amt_put_u64(result,
-                self->terms.use == AMT_CEPSTRA_KEPT
-                    ? amt_digest(amt_digest(0, summary, sizeof *summary), self->cepstra.at, size)
-                    : 0);
-    amt_put_u32(result, (uint32_t)(sizeof *summary + size));
+    const size_t digest_at = result->n;
+    amt_put_u64(result, 0);
+    amt_put_u32(result, (uint32_t)(sizeof *summary + size + cuts_size));
+    const size_t start = result->n;
     AMT_PUT(result, *summary);
     amt_put(result, self->cepstra.at, size);
+    amt_put(result, self->cuts.at, cuts_size);
+    const uint64_t digest = self->terms.use == AMT_CEPSTRA_KEPT
+                                ? amt_digest(0, result->at + start, result->n - start)
+                                : 0;
+    memcpy(result->at + digest_at, &digest, sizeof digest);
 }
 
 static void extract(void *state, amt_reader item, const amt_tally *tally, amt_buffer *result) {

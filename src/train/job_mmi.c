@@ -16,6 +16,8 @@ typedef struct {
     amt_loop loop;
     amt_collector wanted, unwanted;
     amt_indexes ends; /* [frame]: where its visits start and end */
+    amt_tally halves[2];
+    uint32_t latest; /* frame of a rival */
     float n_parts, unboost;
     double right; /* the rivals' expected frames in the transcript's phone */
 } mmi_job;
@@ -75,9 +77,27 @@ static void weigh(void *context, int frame, float *factors) {
         factors[phone_of(self, visit)] -= self->unboost * self->n_parts * visit->posterior;
 }
 
+static void note_wanted(void *context, const amt_visit *visit) {
+    mmi_job *self = context;
+    if (visit->posterior > self->aligner.terms.search.min_posterior)
+        amt_collector_note(&self->wanted, self->aligner.graph.states.at[visit->state].senone,
+                           visit->frame, visit->posterior);
+}
+
+static void flush(void *context) {
+    mmi_job *self = context;
+    const float least = (float)self->aligner.terms.search.min_posterior;
+    amt_collector_flush(&self->wanted, least, &self->halves[0]);
+    amt_collector_flush(&self->unwanted, least, &self->halves[1]);
+}
+
+/* A frame that has no visits is a misfit, and has no rivals either. */
 static void cancel(void *context, int frame, uint32_t senone, uint32_t phone, float posterior) {
     (void)phone;
     mmi_job *self = context;
+    if (amt_starts_slice((uint32_t)frame, self->latest))
+        flush(self);
+    self->latest = (uint32_t)frame;
     posterior /= self->n_parts;
     EACH_VISIT (visit, self, frame) {
         const float common = self->aligner.graph.states.at[visit->state].senone == senone
@@ -86,7 +106,7 @@ static void cancel(void *context, int frame, uint32_t senone, uint32_t phone, fl
         visit->posterior -= common;
         posterior -= common;
     }
-    if (posterior > 0)
+    if (posterior > 0 && self->ends.at[2 * (size_t)frame + 1])
         amt_collector_note(&self->unwanted, senone, (uint32_t)frame, posterior);
 }
 
@@ -107,7 +127,7 @@ static double walk_rivals(mmi_job *self) {
                           .visit = self->terms.n_sums ? cancel : judge};
     double own = 0;
     self->n_parts = (float)aligner->spoken.n_parts;
-    self->right = 0;
+    self->right = self->latest = 0;
     index_visits(self);
     for (int part = 0; part < aligner->spoken.n_parts; part++, walk.first_frame += walk.n_frames) {
         walk.n_frames = (int)aligner->spoken.lengths[part];
@@ -118,28 +138,21 @@ static double walk_rivals(mmi_job *self) {
     return own;
 }
 
-static void add_sums(mmi_job *self, const amt_tally *tally) {
-    const amt_aligner *aligner = &self->aligner;
-    const float least = (float)aligner->terms.search.min_posterior;
-    AMT_EACH (const amt_visit, visit, aligner->trellis.visits)
-        if (visit->posterior > least)
-            amt_collector_note(&self->wanted, aligner->graph.states.at[visit->state].senone,
-                               visit->frame, visit->posterior);
-    amt_collector_flush(&self->wanted, least, tally);
-    amt_collector_flush(&self->unwanted, least,
-                        &(amt_tally){tally->sums + self->terms.n_sums, tally->stripes});
-}
-
 static void run_mmi(void *state, amt_reader item, const amt_tally *tally, amt_buffer *result) {
     mmi_job *self = state;
     amt_pass_result answer = amt_aligner_run(&self->aligner, item);
     if (answer.outcome == AMT_ALIGNED) {
+        self->halves[0] = *tally;
+        self->halves[1] = (amt_tally){self->terms.n_sums ? tally->sums + self->terms.n_sums : NULL,
+                                      tally->stripes};
         const double rivals = walk_rivals(self);
-        answer.log_likelihood /= self->aligner.terms.power;
+
         answer.objective = answer.log_likelihood * self->terms.settings.acoustic_scale - rivals;
         answer.right_frames = self->right;
-        if (self->terms.n_sums)
-            add_sums(self, tally);
+        if (self->terms.n_sums) {
+            flush(self);
+            amt_aligner_visit(&self->aligner, self, note_wanted, flush);
+        }
     }
     AMT_PUT(result, answer);
 }

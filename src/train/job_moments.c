@@ -54,8 +54,9 @@ static void add_moments(void *state, amt_reader item, const amt_tally *tally, am
         amt_accumulator_note(&self->accumulator, AMT_ROW_ALL, frame, 1);
         if (energies[frame] < quiet)
             amt_accumulator_note(&self->accumulator, AMT_ROW_QUIET, frame, 1);
+        if (frame + 1 == (uint32_t)self->features.n_frames || amt_starts_slice(frame + 1, frame))
+            amt_accumulator_flush(&self->accumulator, &self->features, 0, tally);
     }
-    amt_accumulator_flush(&self->accumulator, &self->features, 0, tally);
     const amt_pass_result outcome = {.outcome = AMT_ALIGNED};
     AMT_PUT(result, outcome);
 }

@@ -6,6 +6,7 @@ typedef struct {
     amt_aligner aligner;
     amt_collector collector;
     amt_accumulator contexts; /* in its place, if the sums are by context */
+    const amt_tally *tally;
 } pass;
 
 static void *open_pass(amt_reader shared, const void *kernel) {
@@ -29,27 +30,33 @@ static void close_pass(void *state) {
     free(self);
 }
 
-static void add_contexts(pass *self, float least, const amt_tally *tally) {
-    const amt_aligner *aligner = &self->aligner;
-    AMT_EACH (const amt_visit, visit, aligner->trellis.visits)
-        amt_accumulator_note(&self->contexts, aligner->targets.at[visit->state], visit->frame,
-                             visit->posterior);
-    amt_accumulator_flush(&self->contexts, &aligner->features, least, tally);
+static void note_context(void *context, const amt_visit *visit) {
+    pass *self = context;
+    amt_accumulator_note(&self->contexts, self->aligner.targets.at[visit->state], visit->frame,
+                         visit->posterior);
+}
+
+static void flush_contexts(void *context) {
+    pass *self = context;
+    amt_accumulator_flush(&self->contexts, &self->aligner.features,
+                          (float)self->aligner.terms.search.min_posterior, self->tally);
 }
 
 /* PocketSphinx scores CI senones too, so those with Gaussians of their own get their triphones'
  * frames. */
-static void add_senones(pass *self, float least, const amt_tally *tally) {
-    const amt_aligner *aligner = &self->aligner;
-    const amt_senones *senones = &aligner->emissions.senones;
-    const bool feeds_ci = senones->streams[0].n_senones == senones->n_senones;
-    AMT_EACH (const amt_visit, visit, aligner->trellis.visits) {
-        const amt_state *state = &aligner->graph.states.at[visit->state];
-        amt_collector_note(&self->collector, state->senone, visit->frame, visit->posterior);
-        if (state->senone != state->ci_senone && feeds_ci)
-            amt_collector_note(&self->collector, state->ci_senone, visit->frame, visit->posterior);
-    }
-    amt_collector_flush(&self->collector, least, tally);
+static inline void note_senone(void *context, const amt_visit *visit) {
+    pass *self = context;
+    const amt_senones *senones = &self->aligner.emissions.senones;
+    const amt_state *state = &self->aligner.graph.states.at[visit->state];
+    amt_collector_note(&self->collector, state->senone, visit->frame, visit->posterior);
+    if (state->senone != state->ci_senone && senones->streams[0].n_senones == senones->n_senones)
+        amt_collector_note(&self->collector, state->ci_senone, visit->frame, visit->posterior);
+}
+
+static void flush_senones(void *context) {
+    pass *self = context;
+    amt_collector_flush(&self->collector, (float)self->aligner.terms.search.min_posterior,
+                        self->tally);
 }
 
 static void run_pass(void *state, amt_reader item, const amt_tally *tally, amt_buffer *result) {
@@ -57,8 +64,11 @@ static void run_pass(void *state, amt_reader item, const amt_tally *tally, amt_b
     amt_aligner *aligner = &self->aligner;
     const amt_pass_result answer = amt_aligner_run(aligner, item);
     if (answer.outcome == AMT_ALIGNED) {
-        (aligner->scored_as.n ? add_contexts : add_senones)(
-            self, (float)aligner->terms.search.min_posterior, tally);
+        self->tally = tally;
+        if (aligner->scored_as.n)
+            amt_aligner_visit(aligner, self, note_context, flush_contexts);
+        else
+            amt_aligner_visit(aligner, self, note_senone, flush_senones);
         amt_accumulator_flush_counts(aligner->terms.layouts, aligner->counts,
                                      aligner->transitions.n, tally);
     }

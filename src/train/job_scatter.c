@@ -6,6 +6,7 @@ typedef struct {
     amt_space space;
     amt_features features;
     amt_scatterer scatterer;
+    const amt_tally *tally;
 } scatter_job;
 
 static void *open_scatter(amt_reader shared, const void *kernel) {
@@ -27,6 +28,21 @@ static void close_scatter(void *state) {
     free(self);
 }
 
+static void note(void *context, const amt_visit *visit) {
+    scatter_job *self = context;
+    const amt_state *state = &self->aligner.graph.states.at[visit->state];
+    amt_scatterer_note(&self->scatterer, state->senone,
+                       !self->aligner.emissions.senones.is_filler[state->ci_senone], visit->frame,
+                       visit->posterior);
+}
+
+static void flush(void *context) {
+    scatter_job *self = context;
+    amt_scatterer_flush(
+        &self->scatterer,
+        self->scatterer.layout.is_pooled ? &self->features : &self->aligner.features, self->tally);
+}
+
 static void run_scatter(void *state, amt_reader item, const amt_tally *tally, amt_buffer *result) {
     scatter_job *self = state;
     amt_aligner *aligner = &self->aligner;
@@ -34,20 +50,12 @@ static void run_scatter(void *state, amt_reader item, const amt_tally *tally, am
     AMT_PUT(result, answer);
     if (answer.outcome != AMT_ALIGNED)
         return;
-    AMT_EACH (const amt_visit, visit, aligner->trellis.visits) {
-        const amt_state *at = &aligner->graph.states.at[visit->state];
-        amt_scatterer_note(
-            &self->scatterer, at->senone,
-            !aligner->phones.is_filler[at->ci_senone / (uint32_t)aligner->tying.n_states],
-            visit->frame, visit->posterior);
-    }
     const amt_spoken *spoken = &aligner->spoken;
     if (self->scatterer.layout.is_pooled)
         amt_features_compute(&self->features, &self->space, aligner->kernel, spoken->cepstra,
                              spoken->lengths, spoken->n_parts);
-    amt_scatterer_flush(&self->scatterer,
-                        self->scatterer.layout.is_pooled ? &self->features : &aligner->features,
-                        tally);
+    self->tally = tally;
+    amt_aligner_visit(aligner, self, note, flush);
 }
 
 const amt_job_type amt_scatter_job = {open_scatter, run_scatter, close_scatter};

@@ -19,7 +19,8 @@ static amt_status prepare(int choice, bool measure, amt_engine *engine, amt_erro
 
 void amt_train_equip(amt_program *program) {
     static const amt_job_type *const types[] = {&amt_cepstra_job, &amt_moments_job, &amt_pass_job,
-                                                &amt_scatter_job, &amt_mmi_job,     &amt_tree_job};
+                                                &amt_scatter_job, &amt_mmi_job,     &amt_align_job,
+                                                &amt_tree_job};
     program->job_types = types;
     program->n_job_types = AMT_COUNT(types);
     program->prepare = prepare;

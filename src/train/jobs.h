@@ -4,7 +4,7 @@
 
 #include "amtrain/cluster/cluster.h"
 #include "amtrain/estimate/sums.h"
-#include "amtrain/model/model.h"
+#include "amtrain/train/alignment.h"
 
 /* Shared: amt_cepstra_terms. Item: an amt_audio_request, an array of excerpts and a file's bytes.
  * Result, for each excerpt: a u32 amt_audio_fault; then its message, or else a u64 digest, a u32
@@ -21,11 +21,11 @@ typedef struct {
     double speed_change;
 } amt_cepstra_terms;
 
-/* The next four take utterances, as amt_spoken reads them, and their result is this. */
+/* The next five take utterances, as amt_spoken reads them, and their result is this. */
 typedef struct {
     double log_likelihood;
     double objective, right_frames; /* of amt_mmi_job alone */
-    uint64_t outcome;
+    uint32_t n_frames, outcome;
 } amt_pass_result;
 
 /* Shared: these and a space. Sums all frames in AMT_ROW_ALL, and the quietest in AMT_ROW_QUIET. */
@@ -36,12 +36,18 @@ typedef struct {
     double quiet_share;
 } amt_moments_terms;
 
-/* The shared bytes of the other three start with an aligner, which works by these. */
+/* A flat start holds a recording of this many frames with ease, and fails at five times as many. */
+enum { AMT_LONG_FRAMES = 6000 };
+
+/* The shared bytes of the other four start with an aligner, which works by these. */
 typedef struct {
     amt_search_settings search;
     amt_layout layouts[AMT_MAX_STREAMS];
-    float power; /* that the likelihoods are raised to */
+    float power;      /* that the likelihoods are raised to */
+    float misfit;     /* the least shortfall of one */
+    uint32_t horizon; /* unless 0, a long recording is cut off after this many frames */
     bool copies;
+    bool is_guarded; /* as long recordings always are */
 } amt_pass_terms;
 
 /* Baum-Welch or Viterbi training. The sums are the model's; or, with untied senones, a row for
@@ -58,6 +64,10 @@ typedef struct {
     amt_mmi_settings settings;
     uint64_t n_sums; /* in each half; 0 only to measure */
 } amt_mmi_terms;
+
+/* It has no sums. After an aligned utterance's result come its arrays of amt_misfit and amt_stay.
+ */
+extern const amt_job_type amt_align_job;
 
 /* Shared: amt_tree_rules. Item: a tree's seed. Result: its array of splits. */
 extern const amt_job_type amt_tree_job;

@@ -9,6 +9,8 @@ enum { BATCH_FRAMES = 100000 };
 typedef struct {
     amt_session *session;
     const uint32_t *costs;
+    const amt_pass *pass; /* NULL for the moments */
+
     amt_pass_result *results; /* [utterance] */
 } pass_context;
 
@@ -19,9 +21,12 @@ static amt_status load_utterance(void *context, size_t utterance, amt_buffer *by
 
 static amt_status collect_result(void *context, size_t utterance, amt_reader result,
                                  amt_error *error) {
-    (void)error;
-    AMT_GET(&result, ((pass_context *)context)->results[utterance]);
-    return AMT_OK;
+    const pass_context *self = context;
+    amt_pass_result *own = &self->results[utterance];
+    AMT_GET(&result, *own);
+    return self->pass && self->pass->take && own->outcome == AMT_ALIGNED
+               ? self->pass->take(self->pass->context, utterance, result, error)
+               : AMT_OK;
 }
 
 /* Frees `shared`. */
@@ -74,20 +79,21 @@ static void add_up(const pass_context *context, amt_pass *pass) {
         pass->totals.log_likelihood += result->log_likelihood;
         pass->totals.objective += result->objective;
         pass->totals.right_frames += result->right_frames;
-        pass->n_frames += result->outcome == AMT_ALIGNED ? context->costs[u] : 0;
+        pass->n_frames += result->n_frames;
     }
 }
 
 static amt_status report(const pass_context *context, const amt_pass *pass, amt_failures *failures,
                          amt_error *error) {
     amt_session *session = context->session;
+    uint32_t *outcomes = amt_alloc(session->corpus.utterances.n, sizeof *outcomes);
+    for (size_t u = 0; u < session->corpus.utterances.n; u++)
+        outcomes[u] = context->results[u].outcome;
     AMT_EACH (const amt_failure, failure, *failures)
         if (!context->costs[failure->utterance])
-            context->results[failure->utterance].outcome = failure->outcome;
-    failures->n = 0;
-    for (uint32_t u = 0; u < session->corpus.utterances.n; u++)
-        if (context->results[u].outcome != AMT_ALIGNED)
-            AMT_PUSH(*failures, (amt_failure){u, (uint32_t)context->results[u].outcome});
+            outcomes[failure->utterance] = failure->outcome;
+    amt_failures_list(failures, outcomes, session->corpus.utterances.n);
+    free(outcomes);
     AMT_TRY(amt_session_count_skipped(session, failures, error));
     session->progress->frames = pass->n_frames;
     session->progress->loglik_per_frame =
@@ -110,7 +116,10 @@ amt_status amt_pass_deal(amt_session *session, const amt_settings *settings, amt
                          amt_failures *failures, amt_error *error) {
     amt_pass_terms terms = {.search = settings->search,
                             .power = pass->power > 0 ? pass->power : 1,
-                            .copies = settings->train.copies && !pass->is_quiet};
+                            .misfit = (float)settings->search.misfit,
+                            .horizon = pass->horizon,
+                            .copies = settings->train.copies && pass->n_sums,
+                            .is_guarded = pass->take};
     for (int s = 0; s < AMT_MAX_STREAMS; s++)
         terms.layouts[s] = pass->sums[s].layout;
     amt_buffer shared = {0};
@@ -120,7 +129,9 @@ amt_status amt_pass_deal(amt_session *session, const amt_settings *settings, amt
     uint32_t *costs = amt_duplicate(session->frames, session->corpus.utterances.n, sizeof *costs);
     for (size_t u = 0; pass->chosen && u < session->corpus.utterances.n; u++)
         costs[u] *= pass->chosen[u];
-    pass_context context = {session, costs, NULL};
+    AMT_EACH (const amt_failure, failure, *failures)
+        costs[failure->utterance] *= failure->outcome != AMT_MISFIT;
+    pass_context context = {session, costs, pass, NULL};
     amt_status status =
         run_job(&context, pass->type, shared, pass->n_sums, &pass->sums->values, error);
     for (int s = 1; s < AMT_MAX_STREAMS; s++)
@@ -140,4 +151,15 @@ amt_status amt_pass_run(amt_session *session, const amt_settings *settings, amt_
     if (pass->untied)
         pass->n_sums = amt_layout_row(&pass->sums->layout, (size_t)pass->untied->n_senones);
     return amt_pass_deal(session, settings, pass, failures, error);
+}
+
+amt_status amt_pass_align(amt_session *session, const amt_settings *settings,
+                          const amt_model *model, amt_alignment_taker *take, void *context,
+                          amt_failures *failures, amt_error *error) {
+    amt_settings best_path = *settings;
+    best_path.search.viterbi = true;
+    return amt_pass_deal(
+        session, &best_path,
+        &(amt_pass){.type = &amt_align_job, .model = model, .take = take, .context = context},
+        failures, error);
 }

@@ -56,6 +56,9 @@ amt_status amt_job_watch(void *context, double fraction, amt_error *error);
 
 /* The rest is in skipped.c. An utterance is skipped if it is rejected or among `failures`. */
 
+/* Lists those of `n` utterances whose outcome is not AMT_ALIGNED. */
+void amt_failures_list(amt_failures *failures, const uint32_t *outcomes, size_t n);
+
 /* False, with the reason in `error`, if they are more than train.max_skipped allows. */
 bool amt_session_has_enough(amt_session *session, const amt_failures *failures, amt_error *error);
 

@@ -6,10 +6,20 @@
 static const char *explain(uint32_t outcome) {
     if (outcome == AMT_TOO_SHORT)
         return "the recording is too short for its transcript; check that they belong together";
+    if (outcome == AMT_MISFIT)
+        return "the transcript does not fit the speech; `amtrain align` shows where, or raise "
+               "search.misfit to keep it";
     if (outcome == AMT_TOO_LARGE)
         return "the recording is too long to align in memory; cut it into sentences";
     return "the recording cannot be aligned with its transcript; check the transcript, or widen "
            "search.retry_beam";
+}
+
+void amt_failures_list(amt_failures *failures, const uint32_t *outcomes, size_t n) {
+    failures->n = 0;
+    for (uint32_t u = 0; u < n; u++)
+        if (outcomes[u] != AMT_ALIGNED)
+            AMT_PUSH(*failures, (amt_failure){u, outcomes[u]});
 }
 
 /* Steps through the skipped utterances in order; `failures` must be sorted. */

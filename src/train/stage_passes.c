@@ -9,11 +9,10 @@ enum { USUAL_PASSES = 5 };
 
 /* The first `n_extra` passes do not count towards convergence. */
 static amt_status reestimate(amt_session *session, const amt_settings *settings,
-                             amt_training *training, const bool *chosen, int n_extra,
-                             amt_error *error) {
+                             amt_training *training, amt_pass pass, int n_extra, amt_error *error) {
     const amt_train_settings *train = &settings->train;
     amt_position *position = &training->position;
-    amt_pass pass = {.model = &training->model, .chosen = chosen};
+    pass.model = &training->model;
     session->progress->pass = (int)position->pass + 1;
     const amt_status status = amt_pass_run(session, settings, &pass, &training->failures, error);
     if (status == AMT_OK) {
@@ -50,6 +49,18 @@ static bool *choose_short(const amt_session *session) {
     return chosen;
 }
 
+/* A flat start cannot find its way through a long recording. Passes see ever more of its beginning.
+ * Returns how many frames; 0 once all. */
+static uint32_t horizon_at(const amt_session *session, int pass) {
+    enum { FIRST_HORIZON = 1000, STEADY_PASSES = 6 };
+    uint32_t longest = 0, horizon = FIRST_HORIZON;
+    for (size_t u = 0; u < session->corpus.utterances.n; u++)
+        longest = AMT_MAX(longest, session->frames[u]);
+    for (int i = STEADY_PASSES; i <= pass && horizon < longest; i++)
+        horizon += horizon / (horizon < 4 * AMT_LONG_FRAMES ? 4 : 1);
+    return longest > AMT_LONG_FRAMES && horizon < longest ? horizon : 0;
+}
+
 static amt_status start_flat(amt_session *session, const amt_settings *settings,
                              amt_training *training, amt_error *error) {
     const int feat = settings->frontend.feat;
@@ -72,8 +83,13 @@ static amt_status step_monophones(amt_session *session, const amt_settings *sett
         return start_flat(session, settings, training, error);
     bool *chosen =
         (int)position->pass < settings->train.short_passes ? choose_short(session) : NULL;
-    const amt_status status =
-        reestimate(session, settings, training, chosen, settings->train.short_passes, error);
+    int n_extra = settings->train.short_passes;
+    while (horizon_at(session, n_extra))
+        n_extra++;
+    const amt_status status = reestimate(
+        session, settings, training,
+        (amt_pass){.chosen = chosen, .horizon = horizon_at(session, (int)position->pass)}, n_extra,
+        error);
     free(chosen);
     position->done = position->settled;
     return status;
@@ -82,7 +98,7 @@ static amt_status step_monophones(amt_session *session, const amt_settings *sett
 static amt_status step_untied(amt_session *session, const amt_settings *settings,
                               amt_training *training, amt_error *error) {
     if (training->position.width) {
-        AMT_TRY(reestimate(session, settings, training, NULL, 0, error));
+        AMT_TRY(reestimate(session, settings, training, (amt_pass){0}, 0, error));
         training->position.done = training->position.settled;
         return AMT_OK;
     }
@@ -121,7 +137,7 @@ static amt_status step_mixtures(amt_session *session, const amt_settings *settin
                                    error));
         position->width = (uint32_t)amt_model_width(model);
     } else if (!position->settled) {
-        AMT_TRY(reestimate(session, settings, training, NULL, 0, error));
+        AMT_TRY(reestimate(session, settings, training, (amt_pass){0}, 0, error));
     } else {
         const size_t before = count_densities(model);
         position->width = AMT_MIN(2 * position->width, final_width(settings));

@@ -6,8 +6,8 @@
 #include "amtrain/model/sphinx.h"
 
 static const amt_stage_kind *const kinds[] = {
-    &amt_stage_monophones, &amt_stage_untied,   &amt_stage_trees, &amt_stage_lda,
-    &amt_stage_mllt,       &amt_stage_mixtures, &amt_stage_mmi};
+    &amt_stage_monophones, &amt_stage_align, &amt_stage_untied,   &amt_stage_trees,
+    &amt_stage_lda,        &amt_stage_mllt,  &amt_stage_mixtures, &amt_stage_mmi};
 
 const amt_stage_kind *amt_stage_find(const char *name) {
     for (size_t i = 0; i < AMT_COUNT(kinds); i++)
@@ -43,10 +43,11 @@ static amt_status check_stage(const amt_settings *during, int place, const amt_p
     const amt_stage_kind *kind = amt_stage_find(name);
     const int feat = during->frontend.feat;
     if (!kind)
-        return AMT_FAIL(error,
-                        "stage %d, '%s', is unknown; the stages are monophones, untied, trees, "
-                        "lda, mllt, mixtures and mmi",
-                        place + 1, name);
+        return AMT_FAIL(
+            error,
+            "stage %d, '%s', is unknown; the stages are monophones, align, untied, trees, "
+            "lda, mllt, mixtures and mmi",
+            place + 1, name);
     if ((place == 0) != (kind == &amt_stage_monophones))
         return AMT_FAIL(error,
                         "stage %d is %s, but monophones must be the first stage and only that; "

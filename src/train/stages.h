@@ -17,8 +17,8 @@ typedef struct {
     double (*work_left)(const amt_settings *settings, amt_position position);
 } amt_stage_kind;
 
-extern const amt_stage_kind amt_stage_monophones, amt_stage_untied, amt_stage_trees,
-    amt_stage_mixtures, amt_stage_lda, amt_stage_mllt, amt_stage_mmi;
+extern const amt_stage_kind amt_stage_monophones, amt_stage_align, amt_stage_untied,
+    amt_stage_trees, amt_stage_mixtures, amt_stage_lda, amt_stage_mllt, amt_stage_mmi;
 
 /* NULL if there is none of that name. */
 const amt_stage_kind *amt_stage_find(const char *name);

@@ -34,8 +34,9 @@ static amt_settings settings = {
               .variance_smoothing = 5,
               .frames_per_density = 2},
     .mmi = {.acoustic_scale = 0.1, .boost = 0.1, .damping = 2, .smoothing = 5, .beam = 1e-6}};
-static amt_pass_terms terms = {
-    .search = {1e-90, 1e-250, 1e-10, 1e-5, 0.2, true, true}, .power = 1, .copies = true};
+static amt_pass_terms terms = {.search = {1e-90, 1e-250, 1e-10, 1e-5, 0.2, 200, true, true, false},
+                               .power = 1,
+                               .copies = true};
 static const amt_kernel *kernel;
 static amt_buffer item, shared, result;
 static amt_floats samples, cepstra;

@@ -63,7 +63,7 @@ typedef struct {
 } amt_model_settings;
 
 typedef struct {
-    double beam, retry_beam, backward_beam, min_posterior, silence_probability;
+    double beam, retry_beam, backward_beam, min_posterior, silence_probability, misfit;
     bool all_pronunciations, optional_silence, viterbi;
 } amt_search_settings;
 

@@ -16,7 +16,8 @@ typedef struct {
 /* The frames noted for each target, by where their rows start. */
 typedef struct {
     uint32_t row_size;
-    uint32_t *open; /* [target]: its latest batch plus one, or 0 */
+    uint32_t first, end; /* of the frames noted */
+    uint32_t *open;      /* [target]: its latest batch plus one, or 0 */
     AMT_ARRAY(amt_target_batch) batches;
 } amt_batcher;
 
@@ -26,6 +27,8 @@ void amt_batcher_free(amt_batcher *batcher);
 static inline void amt_batcher_note(amt_batcher *batcher, uint32_t target, uint32_t frame,
                                     float posterior) {
     const uint32_t offset = frame * batcher->row_size;
+    batcher->first = AMT_MIN(batcher->first, frame);
+    batcher->end = AMT_MAX(batcher->end, frame + 1);
     uint32_t *open = &batcher->open[target];
     if (!*open || batcher->batches.at[*open - 1].n_frames == AMT_LANES) {
         AMT_PUSH(batcher->batches, (amt_target_batch){.target = target});
@@ -39,9 +42,16 @@ static inline void amt_batcher_note(amt_batcher *batcher, uint32_t target, uint3
 
 void amt_batcher_clear(amt_batcher *batcher);
 
-/* Lays each frame out as a row: its features, their squares if wanted, and then ones. */
-void amt_make_rows(const amt_kernel *kernel, const amt_features *features, bool squares,
-                   size_t row_size, amt_floats *rows);
+/* Lays each frame from the first noted to the last out as a row: its features, their squares if
+ * wanted, and then ones. The batches' offsets are then into `rows`. */
+void amt_batcher_make_rows(amt_batcher *batcher, const amt_kernel *kernel,
+                           const amt_features *features, bool squares, amt_floats *rows);
+
+/* A long recording is flushed whenever its frames pass into another slice, to bound those rows. */
+static inline bool amt_starts_slice(uint32_t frame, uint32_t before) {
+    enum { SLICE_FRAMES = 8192 };
+    return frame / SLICE_FRAMES != before / SLICE_FRAMES;
+}
 
 /* Scratch space for one thread. A target is a senone, with a row of sums per density; or, without
  * a scorer, simply a row. */

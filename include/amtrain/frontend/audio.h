@@ -47,8 +47,16 @@ amt_audio_fault amt_audio_decode(amt_reader file, amt_audio_request request, amt
 /* Whether exact zeros come briefly inside it, as in the stops of gated or synthetic speech. */
 bool amt_audio_is_gated(const float *samples, size_t n, int rate);
 
+/* `length` samples were taken out after the first `at` of those that are left. Plain data. */
+typedef struct {
+    uint32_t at, length;
+} amt_cut;
+
+typedef AMT_ARRAY(amt_cut) amt_cuts;
+
 /* Copies the samples without their stretches of exact zeros; false if there are none. */
-bool amt_audio_cut_zeros(const float *samples, size_t n, int rate, amt_floats *kept);
+bool amt_audio_cut_zeros(const float *samples, size_t n, int rate, amt_floats *kept,
+                         amt_cuts *cuts);
 
 /* The sample rate in a file's header, or 0. */
 int amt_audio_rate(const char *path);

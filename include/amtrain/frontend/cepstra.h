@@ -8,6 +8,9 @@
 /* Replaces each `auto` and checks that the settings fit together. All else here needs this done. */
 amt_status amt_frontend_resolve(amt_frontend_settings *settings, amt_error *error);
 
+/* Samples from one frame to the next. */
+int amt_frontend_shift(const amt_frontend_settings *settings);
+
 /* Tables and scratch space, for one thread. */
 typedef struct amt_frontend amt_frontend;
 
@@ -36,9 +39,11 @@ typedef struct {
     float mean[AMT_MAX_CEPSTRA];    /* before normalisation, over frames with energy */
     float largest[AMT_MAX_CEPSTRA]; /* magnitude, after it */
     uint32_t n_frames;
-    uint32_t n_copy_frames[AMT_N_COPIES]; /* these four are for the caller to fill */
+    uint32_t n_copy_frames[AMT_N_COPIES]; /* the rest is for the caller to fill */
     float bandwidth;
     float seconds_cut; /* of exact zeros */
+    uint32_t n_cuts;
+    uint32_t start, end, whole; /* in samples: its place in its recording, and the length of that */
     amt_audio_facts facts;
 } amt_cepstra_summary;
 

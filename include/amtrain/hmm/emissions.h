@@ -12,11 +12,19 @@ typedef struct {
     amt_lane_scores scores;
 } amt_window;
 
+/* A likelihood that is added to every filler's, or to all. */
+typedef struct {
+    const float *levels; /* [frame], in bits; NULL for no floor */
+    float depth;         /* under those */
+    bool is_for_all;
+} amt_floor;
+
 typedef struct {
     amt_senones senones;
     const amt_kernel *kernel;
     const amt_features *features;
     float power;                 /* that the likelihoods are raised to */
+    amt_floor floor;             /* may be set after the start of a walk */
     int64_t origin, next_origin; /* the numbers of this walk's first frame and the next's */
     amt_window *windows;         /* [senone]: its latest */
     float *shares;
@@ -31,6 +39,15 @@ void amt_emissions_free(amt_emissions *emissions);
 
 /* `features` must outlive the walks over them. */
 void amt_emissions_load(amt_emissions *emissions, const amt_features *features);
+
+/* 2^exponent, for one of at most zero. It stops at 2^-60, as the kernels do. */
+static inline float amt_power_of_two(int exponent) {
+    const union {
+        int32_t bits;
+        float value;
+    } power = {(AMT_MAX(exponent, -60) + 127) << 23};
+    return power.value;
+}
 
 /* Starts a walk, which may begin at any frame. */
 void amt_emissions_start(amt_emissions *emissions, float power);

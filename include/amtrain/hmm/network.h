@@ -15,7 +15,9 @@ typedef struct {
 
 typedef struct {
     uint32_t phone, unit;
-    uint32_t first_link; /* its links run up to the next node's first */
+    uint32_t first_link;   /* its links run up to the next node's first */
+    int32_t word;          /* its place in the script; -1 in an optional silence */
+    uint8_t pronunciation; /* as the script lists them */
 } amt_node;
 
 /* What a network depends on besides its script. Contexts with the same unit share a node. */

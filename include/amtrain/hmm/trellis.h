@@ -5,7 +5,13 @@
 #include "amtrain/hmm/emissions.h"
 #include "amtrain/hmm/graph.h"
 
-typedef enum { AMT_ALIGNED, AMT_TOO_SHORT, AMT_NO_PATH, AMT_TOO_LARGE } amt_outcome;
+typedef enum {
+    AMT_ALIGNED,
+    AMT_TOO_SHORT,
+    AMT_NO_PATH,
+    AMT_TOO_LARGE,
+    AMT_MISFIT /* see guard.h */
+} amt_outcome;
 
 /* The posterior of being in a state at a frame. */
 typedef struct {
@@ -17,6 +23,7 @@ typedef struct {
 typedef struct {
     uint32_t first, n;
     size_t offset;
+    int64_t power; /* of two, that they have been divided by */
 } amt_band;
 
 typedef AMT_ARRAY(double) amt_doubles;
@@ -37,6 +44,14 @@ void amt_trellis_free(amt_trellis *trellis);
  * must be freshly started. */
 amt_outcome amt_trellis_forward(amt_trellis *trellis, const amt_graph *graph,
                                 amt_emissions *emissions, int n_frames, double beam);
+
+/* The same in steps. amt_trellis_advance walks up to the frame `end`, and amt_trellis_rewind
+ * forgets all from `frame` on. */
+void amt_trellis_begin(amt_trellis *trellis, const amt_graph *graph);
+amt_outcome amt_trellis_advance(amt_trellis *trellis, const amt_graph *graph,
+                                amt_emissions *emissions, int end, double beam);
+void amt_trellis_rewind(amt_trellis *trellis, int frame);
+amt_outcome amt_trellis_end(amt_trellis *trellis, const amt_graph *graph);
 
 /* After an alignment: lists the visits above search->min_posterior, and adds each transition's
  * expected count to `counts`, which is laid out as the model's transitions. */

@@ -14,6 +14,14 @@ typedef struct {
     amt_floats occupancies;      /* [senone]: its frames in the last pass */
 } amt_mixtures;
 
+/* PocketSphinx wants the same number of densities in every senone, and picks the best four before
+ * it looks at their weights. A Gaussian this flat is never picked over a real one. */
+#define AMT_PADDING_VARIANCE 1e30F
+
+static inline bool amt_density_is_padding(const amt_mixtures *mixtures, size_t density) {
+    return mixtures->variances.at[density * (size_t)mixtures->n_dims] > AMT_PADDING_VARIANCE / 10;
+}
+
 void amt_mixtures_init(amt_mixtures *mixtures, int n_dims);
 void amt_mixtures_free(amt_mixtures *mixtures);
 
@@ -30,9 +38,10 @@ static inline int amt_mixture_size(const amt_mixtures *mixtures, size_t senone) 
     return (int)(mixtures->starts.at[senone + 1] - mixtures->starts.at[senone]);
 }
 
-/* The mean and variance of a senone's whole mixture, in one dimension. */
-void amt_mixture_moments(const amt_mixtures *mixtures, size_t senone, size_t dim, double *mean,
-                         double *variance);
+/* The mean and variance of a senone's whole mixture, in one dimension, by its own weights unless
+ * others are given. */
+void amt_mixture_moments(const amt_mixtures *mixtures, size_t senone, const float *weights,
+                         size_t dim, double *mean, double *variance);
 
 /* The most densities in one senone. */
 int amt_mixtures_width(const amt_mixtures *mixtures);

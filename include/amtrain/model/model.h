@@ -45,6 +45,9 @@ static inline float *amt_tied_weights(const amt_model *model, size_t senone, int
            (senone * (size_t)model->space.n_streams + (size_t)stream) * (size_t)model->tied.width;
 }
 
+/* Initialises `states` with each CI senone as one Gaussian, over all the streams. */
+void amt_model_collapse(const amt_model *model, amt_mixtures *states);
+
 /* Each senone's CI senone, for the caller to free. */
 uint32_t *amt_model_roots(const amt_model *model);
 
@@ -57,7 +60,8 @@ static inline size_t amt_transitions_per_phone(int n_states) {
 void amt_model_init(amt_model *model, const amt_phones *phones, const amt_model_settings *settings,
                     amt_space space);
 
-/* Moves `tying` into the model. Each senone starts as one Gaussian, from its CI senone's mixture.
+/* Moves `tying` into the model, which becomes continuous. Each senone starts as one Gaussian, from
+ * its CI senone's mixture.
  */
 void amt_model_retie(amt_model *model, amt_tying *tying);
 

@@ -1,0 +1,37 @@
+/* Where an utterance's words, phones and states lie. */
+#ifndef AMTRAIN_TRAIN_ALIGNMENT_H
+#define AMTRAIN_TRAIN_ALIGNMENT_H
+
+#include "amtrain/hmm/guard.h"
+
+/* The frames spent in one state. Plain data. */
+typedef struct {
+    int32_t word; /* as in amt_node */
+    uint32_t senone, n_frames;
+    float fit; /* the sum of the frames' */
+    uint8_t pronunciation, phone, state, starts_phone;
+} amt_stay;
+
+/* A view of one utterance's. Its stays follow each other from the first frame to the last. */
+typedef struct {
+    const amt_misfit *misfits;
+    const amt_stay *stays;
+    size_t n_misfits, n_stays;
+} amt_alignment;
+
+static inline amt_alignment amt_alignment_of(amt_reader bytes) {
+    amt_alignment alignment = {.n_misfits = amt_get_count(&bytes, sizeof(amt_misfit))};
+    alignment.misfits = amt_get_view(&bytes, alignment.n_misfits, sizeof(amt_misfit));
+    alignment.n_stays = amt_get_count(&bytes, sizeof(amt_stay));
+    alignment.stays = amt_get_view(&bytes, alignment.n_stays, sizeof(amt_stay));
+    return alignment;
+}
+
+static inline float amt_alignment_shortfall(const amt_alignment *alignment) {
+    float sum = 0;
+    for (size_t i = 0; i < alignment->n_misfits; i++)
+        sum += alignment->misfits[i].shortfall;
+    return sum;
+}
+
+#endif
