@@ -108,22 +108,72 @@ static amt_status sync_parent(const char *path, amt_error *error) {
     return status;
 }
 
-amt_status amt_file_replace(const char *path, const amt_buffer *contents, amt_durability durability,
-                            amt_error *error) {
-    const amt_path part = amt_path_format("%s.part", path);
-    const int descriptor =
-        open(part.text, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return amt_file_fail(error, "write", path);
-    bool good = amt_write_at(descriptor, contents->at, contents->n, 0) &&
-                (durability == AMT_VOLATILE || fsync(descriptor) == 0);
-    good = close(descriptor) == 0 && good;
-    if (!good || rename(part.text, path) != 0) {
-        amt_file_fail(error, "write", path);
-        unlink(part.text);
+amt_file_stream amt_file_stream_to(const char *path) {
+    return (amt_file_stream){.path = amt_path_format("%s", path), .descriptor = -1};
+}
+
+static amt_path part_of(const amt_file_stream *stream) {
+    return amt_path_format("%s.part", stream->path.text);
+}
+
+static amt_status append(amt_file_stream *stream, const amt_buffer *bytes, amt_error *error) {
+    if (stream->descriptor < 0)
+        stream->descriptor =
+            open(part_of(stream).text, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (stream->descriptor < 0 ||
+        !amt_write_at(stream->descriptor, bytes->at, bytes->n, stream->size))
+        return amt_file_fail(error, "write", stream->path.text);
+    stream->size += bytes->n;
+    return AMT_OK;
+}
+
+static amt_status conclude(amt_file_stream *stream, const amt_buffer *rest,
+                           amt_durability durability, amt_error *error) {
+    AMT_TRY(append(stream, rest, error));
+    bool good = durability == AMT_VOLATILE || fsync(stream->descriptor) == 0;
+    good = close(stream->descriptor) == 0 && good;
+    stream->descriptor = -1;
+    if (!good || rename(part_of(stream).text, stream->path.text) != 0) {
+        amt_file_fail(error, "write", stream->path.text);
+        unlink(part_of(stream).text);
         return AMT_FAILED;
     }
-    return durability == AMT_DURABLE ? sync_parent(path, error) : AMT_OK;
+    return durability == AMT_DURABLE ? sync_parent(stream->path.text, error) : AMT_OK;
+}
+
+amt_status amt_file_stream_spill(amt_file_stream *stream, amt_error *error) {
+    enum { ENOUGH = 1 << 18 };
+    if (stream->text.n < ENOUGH)
+        return AMT_OK;
+    AMT_TRY(append(stream, &stream->text, error));
+    stream->text.n = 0;
+    return AMT_OK;
+}
+
+amt_status amt_file_stream_commit(amt_file_stream *stream, amt_error *error) {
+    return conclude(stream, &stream->text, AMT_VOLATILE, error);
+}
+
+void amt_file_stream_free(amt_file_stream *stream) {
+    if (stream->descriptor >= 0) {
+        close(stream->descriptor);
+        unlink(part_of(stream).text);
+    }
+    amt_buffer_free(&stream->text);
+}
+
+amt_status amt_file_replace(const char *path, const amt_buffer *contents, amt_durability durability,
+                            amt_error *error) {
+    amt_file_stream stream = amt_file_stream_to(path);
+    const amt_status status = conclude(&stream, contents, durability, error);
+    amt_file_stream_free(&stream);
+    return status;
+}
+
+bool amt_is_same_file(const char *one, const char *other) {
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
 }
 
 amt_status amt_folder_make(const char *path, amt_error *error) {

@@ -54,7 +54,7 @@ const setting amt_setting_table[] = {
      "What they say: NAME_test.transcription, or a Kaldi text."},
     {KEY(corpus.test_folder, NOTHING), PATH, "",
      "In place of those two: a Kaldi data folder, or a folder of recordings with their "
-     "transcripts."},
+     "transcripts. A plain folder's training leaves it out."},
 
     {KEY(frontend.samprate, FEATURES), INTEGER_OR("auto", 4000, 96000), "auto",
      "Samples per second; other audio is resampled. auto: the recordings', up to 16,000."},
@@ -102,9 +102,8 @@ const setting amt_setting_table[] = {
     {KEY(model.streams, MIXTURES), TEXT, "",
      "The streams of a ptm or semi model, as PocketSphinx's -svspec. Unset: thirds of the vector, "
      "or the four of s2_4x."},
-    {KEY(model.variance_scale, NOTHING), NUMBER(0.25, 4), "1",
-     "The factor on a continuous model's variances as it is written. New speakers vary more than "
-     "those it was trained on."},
+    {KEY(model.triphones, TOPOLOGY), FLAG, "yes",
+     "no: a context-independent model, for which `untied` and `trees` stages do nothing."},
     {KEY(model.states, TOPOLOGY), INTEGER(2, AMT_MAX_STATES), "3",
      "Emitting states per phone; 3 and 5 are usual."},
     {KEY(model.skips, TOPOLOGY), FLAG, "no", "Let a path skip one state."},
@@ -184,12 +183,18 @@ const setting amt_setting_table[] = {
     {KEY(mmi.beam, MMI), NUMBER(1e-12, 0.1), "1e-4",
      "Drop rival states this much less likely than a frame's best."},
 
+    {KEY(adapt.method, NOTHING), CHOICE("auto, mllr, map, both"), "auto",
+     "auto: MLLR, and MAP after it if there is a minute of speech."},
+    {KEY(adapt.inertia, NOTHING), NUMBER(0.1, 10000), "10",
+     "In MAP, the frames that a Gaussian's old mean counts for."},
+
     {KEY(evaluate.decoder, NOTHING), TEXT, "pocketsphinx_batch",
      "The program that `evaluate` runs: a name on PATH, or a path."},
     {KEY(evaluate.language_model, NOTHING), PATH, "",
      "An n-gram model, in any form that PocketSphinx reads."},
     {KEY(evaluate.grammar, NOTHING), PATH, "",
-     "A JSGF grammar. With neither this nor a language model, any word may follow any other."},
+     "A JSGF grammar, or a .fsg file. With neither this nor a language model, any word may follow "
+     "any other."},
     {KEY(evaluate.language_weight, NOTHING), NUMBER(0.1, 100), "10",
      "How much the language model counts against the sound."},
     {KEY(evaluate.insertion_penalty, NOTHING), NUMBER(1e-30, 1000), "0.2",

@@ -62,6 +62,7 @@ amt_status amt_command_check(amt_cluster *cluster, amt_options *options, amt_err
         status = amt_check(&(amt_run){cluster,
                                       &options->settings,
                                       options->out,
+                                      options->model,
                                       &problems,
                                       {NULL, on_event, on_watch},
                                       &progress},

@@ -5,7 +5,7 @@
 #include "amtrain/cluster/cluster.h"
 #include "options.h"
 
-/* On rank 0's control thread: train or accumulate; check; doctor; and evaluate. */
+/* On rank 0's control thread: train, accumulate, align or adapt; check; doctor; and evaluate. */
 amt_status amt_command_run(amt_cluster *cluster, amt_options *options, amt_error *error);
 amt_status amt_command_check(amt_cluster *cluster, amt_options *options, amt_error *error);
 amt_status amt_command_doctor(amt_cluster *cluster, const amt_options *options, amt_error *error);

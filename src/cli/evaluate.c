@@ -32,7 +32,7 @@ static amt_status evaluate(const amt_options *options, amt_corpus *corpus, amt_b
                            amt_error *error) {
     watcher self = {{.options = options, .began = amt_now()}, amt_display_start()};
     int lock = -1;
-    AMT_TRY(amt_out_claim(options->out, false, &lock, error));
+    AMT_TRY(amt_out_claim(options->out, NULL, &lock, error));
     const amt_status status =
         amt_evaluate(&(amt_evaluation){&options->settings, corpus, options->model, options->out,
                                        on_watch, &self},

@@ -56,7 +56,7 @@ static amt_status run_on_cluster(invocation *self) {
                            .context = self};
     amt_train_equip(&program);
     const amt_command command = self->options.command;
-    if (command == COMMAND_TRAIN || command == COMMAND_ACCUMULATE || command == COMMAND_EVALUATE)
+    if (amt_command_is_run(command) || command == COMMAND_EVALUATE)
         amt_catch_signals(command == COMMAND_EVALUATE);
 #ifdef M_TRIM_THRESHOLD
     /* Every pass frees and takes the same large blocks; fresh pages would cost more than their use.
@@ -76,10 +76,7 @@ static amt_status run_alone(amt_options *options, amt_error *error) {
     else if (options->command == COMMAND_REFERENCE)
         amt_settings_put_reference(&text);
     else if (options->print_out)
-        amt_put_format(&text, "%s\n",
-                       options->command == COMMAND_TRAIN || options->command == COMMAND_ACCUMULATE
-                           ? options->out
-                           : "");
+        amt_put_format(&text, "%s\n", amt_command_is_run(options->command) ? options->out : "");
     else if (options->command == COMMAND_INIT)
         return amt_command_init(options, error);
     else
@@ -92,9 +89,8 @@ int main(int argc, char **argv) {
     static invocation self;
     self.status = amt_options_parse(&self.options, argc, argv, &self.error);
     const amt_command command = self.options.command;
-    const bool needs_cluster = command == COMMAND_TRAIN || command == COMMAND_ACCUMULATE ||
-                               command == COMMAND_CHECK || command == COMMAND_DOCTOR ||
-                               command == COMMAND_EVALUATE;
+    const bool needs_cluster = amt_command_is_run(command) || command == COMMAND_CHECK ||
+                               command == COMMAND_DOCTOR || command == COMMAND_EVALUATE;
     if (self.status != AMT_OK || (needs_cluster && !self.options.print_out))
         return (int)run_on_cluster(&self);
     return (int)conclude(run_alone(&self.options, &self.error), &self.error);

@@ -14,15 +14,23 @@ static const struct command {
     unsigned needs, allows;
     const char *arguments, *summary;
 } commands[] = {
-    [COMMAND_TRAIN] = {"train", TAKES_PROJECT | TAKES_OUT, TAKES_SETTINGS, "PROJECT -o OUT",
+    [COMMAND_TRAIN] = {"train", TAKES_PROJECT | TAKES_OUT, TAKES_MODEL | TAKES_SETTINGS,
+                       "PROJECT -o OUT [--model DIR]",
                        "Train OUT/model from audio and transcripts. Run again, it resumes."},
-    [COMMAND_CHECK] = {"check", TAKES_PROJECT, TAKES_OUT | TAKES_SETTINGS, "PROJECT [-o OUT]",
+    [COMMAND_CHECK] = {"check", TAKES_PROJECT, TAKES_OUT | TAKES_MODEL | TAKES_SETTINGS,
+                       "PROJECT [-o OUT] [--model DIR]",
                        "Report every problem in the input, and what would be trained."},
     [COMMAND_INIT] = {"init", TAKES_PROJECT, TAKES_SETTINGS, "FOLDER",
                       "Write a commented FOLDER/amtrain.yaml for the corpus there."},
     [COMMAND_ACCUMULATE] = {"accumulate", TAKES_PROJECT | TAKES_OUT | TAKES_MODEL, TAKES_SETTINGS,
                             "PROJECT --model DIR -o OUT",
                             "Run one Baum-Welch pass, and write counts for SphinxTrain's norm."},
+    [COMMAND_ALIGN] = {"align", TAKES_PROJECT | TAKES_OUT | TAKES_MODEL, TAKES_SETTINGS,
+                       "PROJECT --model DIR -o OUT",
+                       "Find the times of words and phones, and the transcripts that look wrong."},
+    [COMMAND_ADAPT] = {"adapt", TAKES_PROJECT | TAKES_OUT | TAKES_MODEL, TAKES_SETTINGS,
+                       "PROJECT --model DIR -o OUT",
+                       "Adapt the model to the project's speech, and write OUT/model."},
     [COMMAND_EVALUATE] =
         {"evaluate", TAKES_PROJECT | TAKES_OUT | TAKES_MODEL, TAKES_SETTINGS,
          "PROJECT --model DIR -o OUT",
@@ -46,7 +54,7 @@ void amt_options_put_help(amt_buffer *text) {
         "\nPROJECT is a corpus's folder, or a YAML file that names its parts.\n\n"
         "Options:\n"
         "  -o, --out OUT    the folder for all that the command writes\n"
-        "  --model DIR      a folder with a Sphinx model\n"
+        "  --model DIR      a folder with a Sphinx model; `train` starts from it\n"
         "  --set KEY=VALUE  override a setting; may be repeated\n"
         "  --print-out      check the command line and print OUT, for job scripts\n"
         "  -h, --help       this text; --reference gives the settings as Markdown\n"

@@ -9,6 +9,8 @@ typedef enum {
     COMMAND_CHECK,
     COMMAND_INIT,
     COMMAND_ACCUMULATE,
+    COMMAND_ALIGN,
+    COMMAND_ADAPT,
     COMMAND_EVALUATE,
     COMMAND_STATUS,
     COMMAND_STOP,
@@ -29,6 +31,12 @@ typedef struct {
 
 /* AMT_USAGE for a command line of the wrong shape; AMT_FAILED for a bad setting. */
 amt_status amt_options_parse(amt_options *options, int argc, char **argv, amt_error *error);
+
+/* Whether it claims OUT and keeps a journal there, so that it can be watched and stopped. */
+static inline bool amt_command_is_run(amt_command command) {
+    return command == COMMAND_TRAIN || command == COMMAND_ACCUMULATE || command == COMMAND_ALIGN ||
+           command == COMMAND_ADAPT;
+}
 
 void amt_options_put_help(amt_buffer *text);
 

@@ -4,6 +4,7 @@
 #include "amtrain/base/log.h"
 #include "amtrain/base/threads.h"
 #include "amtrain/corpus/corpus.h"
+#include "amtrain/report/alignments.h"
 #include "amtrain/report/journal.h"
 #include "amtrain/report/out.h"
 #include "amtrain/train/train.h"
@@ -17,6 +18,7 @@ typedef struct {
     amt_display display;
     amt_problems problems;
     amt_stopper stopper;
+    size_t n_suspect;
 } watcher;
 
 static void on_event(void *context, const amt_event *event, const amt_progress *progress) {
@@ -38,15 +40,41 @@ static amt_status on_watch(void *context, const amt_progress *progress, amt_erro
     return amt_journal_refresh(&self->journal, progress, error);
 }
 
+/* What in OUT shows that this command made OUT/model; NULL if it makes none. */
+static const char *maker_of(amt_command command) {
+    return command == COMMAND_TRAIN   ? "checkpoints"
+           : command == COMMAND_ADAPT ? AMT_ADAPTATION_FILE
+                                      : NULL;
+}
+
 static void announce(const watcher *self, const amt_progress *progress) {
-    const bool trained = self->options->command == COMMAND_TRAIN;
-    amt_log("%s %s in %.2f s: %d senones of %d densities, log-likelihood %.5f per frame, %zu "
+    const amt_command command = self->options->command;
+    amt_log("wrote %s%s in %.2f s: %d senones of %d densities, log-likelihood %.5f per frame, %zu "
             "utterances used, %zu skipped%s",
-            trained ? "wrote" : "wrote the counts in",
-            trained ? amt_path_join(self->options->out, "model").text : self->options->out,
+            command == COMMAND_ACCUMULATE ? "the counts in "
+            : command == COMMAND_ALIGN    ? "the alignments in "
+                                          : "",
+            maker_of(command) ? amt_path_join(self->options->out, "model").text
+                              : self->options->out,
             amt_now() - self->journal.began, progress->senones, progress->densities,
             progress->loglik_per_frame, progress->utterances_used, progress->utterances_skipped,
             progress->utterances_skipped ? " (see skipped.tsv)" : "");
+    if (self->n_suspect)
+        amt_log("%zu transcript%s not fit the speech; suspects.tsv gives the places",
+                self->n_suspect, self->n_suspect == 1 ? " does" : "s do");
+}
+
+static amt_status perform(watcher *self, const amt_run *run, amt_error *error) {
+    const amt_command command = self->options->command;
+    if (command != COMMAND_ALIGN)
+        return (command == COMMAND_TRAIN   ? amt_train
+                : command == COMMAND_ADAPT ? amt_adapt
+                                           : amt_accumulate)(run, error);
+    amt_alignment_files *files = amt_alignment_files_new(run->out);
+    const amt_alignment_sink sink = amt_alignment_files_sink(files);
+    const amt_status status = amt_align(run, &sink, error);
+    self->n_suspect = amt_alignment_files_free(files);
+    return status;
 }
 
 static amt_status run_journalled(amt_cluster *cluster, amt_options *options, amt_error *error) {
@@ -54,13 +82,12 @@ static amt_status run_journalled(amt_cluster *cluster, amt_options *options, amt
     AMT_TRY(amt_journal_open(&self.journal, options->out, options->name, cluster, error));
     self.stopper = (amt_stopper){.options = options, .began = self.journal.began};
     amt_progress progress = {.stage = "reading", .seconds_left = -1};
-    const amt_run run = {cluster,        &options->settings,          options->out,
+    const amt_run run = {cluster,        &options->settings,          options->out, options->model,
                          &self.problems, {&self, on_event, on_watch}, &progress};
     amt_status status =
         amt_project_read(options->project, &options->settings, &self.problems, error);
     if (status == AMT_OK)
-        status = options->command == COMMAND_TRAIN ? amt_train(&run, error)
-                                                   : amt_accumulate(&run, options->model, error);
+        status = perform(&self, &run, error);
     amt_display_end();
     amt_problems_free(&self.problems);
     AMT_TRY(amt_journal_close(&self.journal, &progress, status, error));
@@ -70,7 +97,13 @@ static amt_status run_journalled(amt_cluster *cluster, amt_options *options, amt
 
 amt_status amt_command_run(amt_cluster *cluster, amt_options *options, amt_error *error) {
     int lock = -1;
-    AMT_TRY(amt_out_claim(options->out, options->command == COMMAND_TRAIN, &lock, error));
+    const char *maker = maker_of(options->command);
+    if (maker && options->model &&
+        amt_is_same_file(options->model, amt_path_join(options->out, "model").text))
+        return AMT_FAIL(
+            error, "%s would be replaced by the model that is made from it; choose another OUT",
+            options->model);
+    AMT_TRY(amt_out_claim(options->out, maker, &lock, error));
     const amt_status status = run_journalled(cluster, options, error);
     close(lock);
     return status;

@@ -8,8 +8,8 @@
 
 void amt_corpus_free(amt_corpus *corpus) {
     amt_dictionary_free(&corpus->dictionary);
-    amt_names *tables[] = {&corpus->ids, &corpus->tokens, &corpus->speakers,
-                           &corpus->transcript_files, &corpus->sources};
+    amt_names *tables[] = {&corpus->ids,        &corpus->tokens,           &corpus->speakers,
+                           &corpus->recordings, &corpus->transcript_files, &corpus->sources};
     for (size_t i = 0; i < AMT_COUNT(tables); i++)
         amt_names_free(tables[i]);
     amt_buffer_free(&corpus->unknown_words);
@@ -55,8 +55,8 @@ void amt_corpus_reject(amt_corpus *corpus, size_t utterance, amt_problem_kind ki
         amt_problem_add(corpus->problems, kind, "%s", text.message);
 }
 
-size_t amt_corpus_add(amt_corpus *corpus, const char *id, const char *path, int channel,
-                      amt_excerpt excerpt) {
+size_t amt_corpus_add(amt_corpus *corpus, const char *id, const char *recording, const char *path,
+                      int channel, amt_excerpt excerpt) {
     const size_t number = (size_t)amt_names_add(&corpus->ids, id);
     if (number == corpus->utterances.n) {
         char key[AMT_PATH_SIZE + 2];
@@ -64,10 +64,13 @@ size_t amt_corpus_add(amt_corpus *corpus, const char *id, const char *path, int 
         memcpy(key, path, length);
         key[length] = 0;
         key[length + 1] = (char)channel;
-        AMT_PUSH(corpus->utterances, (amt_utterance){.problem = -1,
-                                                     .source = (uint32_t)amt_names_add_key(
-                                                         &corpus->sources, key, length + 2),
-                                                     .excerpt = excerpt});
+        AMT_PUSH(corpus->utterances,
+                 (amt_utterance){
+                     .problem = -1,
+                     .source = (uint32_t)amt_names_add_key(&corpus->sources, key, length + 2),
+                     .recording = (uint32_t)amt_names_add(
+                         &corpus->recordings, excerpt.unit == AMT_WHOLE ? id : recording),
+                     .excerpt = excerpt});
     }
     return number;
 }

@@ -1,5 +1,7 @@
 #include "amtrain/corpus/dictionary.h"
 
+#include "amtrain/base/file.h"
+
 #include <string.h>
 
 #include "amtrain/base/text.h"
@@ -189,4 +191,33 @@ void amt_dictionary_put(const amt_dictionary *dictionary, bool fillers, amt_buff
                 put_entry(dictionary, order[i], p, ++number, text);
     }
     free(order);
+}
+
+void amt_dictionary_put_variant(const amt_dictionary *dictionary, size_t word, int pronunciation,
+                                amt_buffer *text) {
+    const amt_pronunciation *all = dictionary->pronunciations.at;
+    const amt_word *entry = &dictionary->words.at[word];
+    const char *spelling = amt_names_get(&dictionary->spellings, word);
+    int32_t chosen = entry->first;
+    int number = 2;
+    for (; pronunciation > 0; pronunciation--, chosen = all[chosen].next)
+        number += chosen != entry->primary;
+    amt_put(text, spelling, strlen(spelling));
+    if (chosen == entry->primary)
+        return;
+    for (int n = 1; n <= AMT_MAX_PRONUNCIATIONS; n++) {
+        const int variant =
+            amt_names_find(&dictionary->spellings, amt_path_format("%s(%d)", spelling, n).text);
+        const amt_pronunciation *own =
+            variant >= 0 ? &all[dictionary->words.at[variant].first] : NULL;
+        if (own && own->n_phones == all[chosen].n_phones &&
+            memcmp(dictionary->phone_ids.at + own->first_phone,
+                   dictionary->phone_ids.at + all[chosen].first_phone, own->n_phones) == 0) {
+            number = n;
+            break;
+        }
+        if (!own && n > 9)
+            break;
+    }
+    amt_put_format(text, "(%d)", number);
 }

@@ -43,7 +43,8 @@ static const char *relative(const amt_corpus *corpus, const char *path) {
 }
 
 static size_t add_utterance(amt_corpus *corpus, const char *id, const char *path) {
-    const size_t utterance = amt_corpus_add(corpus, id, path, 0, (amt_excerpt){AMT_WHOLE, 0, 0});
+    const size_t utterance =
+        amt_corpus_add(corpus, id, id, path, 0, (amt_excerpt){AMT_WHOLE, 0, 0});
     const char *slash = strrchr(id, '/');
     amt_corpus_set_speaker(corpus, utterance, id, slash ? (size_t)(slash - id) : 0);
     return utterance;
@@ -71,9 +72,12 @@ static int compare_entries(const FTSENT **a, const FTSENT **b) {
 }
 
 static bool is_transcript(const char *name) {
-    static const char *const others[] = {
-        "readme*", "licen[cs]e*", "copying*", "notes*",          "*lexicon*",
-        "dict*",   "*phones*",    "*filler*", AMT_PROBLEMS_FILE, AMT_EVALUATION_FILE};
+    static const char *const others[] = {"readme*",          "licen[cs]e*",
+                                         "copying*",         "notes*",
+                                         "*lexicon*",        "dict*",
+                                         "*phones*",         "*filler*",
+                                         AMT_PROBLEMS_FILE,  AMT_EVALUATION_FILE,
+                                         AMT_ADAPTATION_FILE};
     for (size_t i = 0; i < AMT_COUNT(others); i++)
         if (fnmatch(others[i], name, FNM_CASEFOLD) == 0)
             return false;

@@ -127,7 +127,7 @@ static void add_utterance(kaldi_reader *reader, const char *id, size_t number, i
                *name = amt_names_get(&reader->names, number);
     if (!*path)
         return; /* a command that was refused */
-    const size_t utterance = amt_corpus_add(corpus, id, entry->found ? path : "",
+    const size_t utterance = amt_corpus_add(corpus, id, name, entry->found ? path : "",
                                             entry->channel ? entry->channel : channel, excerpt);
     amt_corpus_set_speaker(corpus, utterance, name, strlen(name));
     if (!entry->found)
@@ -149,8 +149,8 @@ static void read_segment(void *context, char *line, amt_place place) {
                         "write each segment once, as `ID RECORDING START END`, in seconds",
                         AMT_AT(place));
     } else if (amt_names_find(&reader->names, name) < 0) {
-        amt_corpus_reject(corpus, amt_corpus_add(corpus, id, "", 0, excerpt), AMT_SKIP_MISSING,
-                          AMT_PLACE "'%.200s' is not in %s", AMT_AT(place), name,
+        amt_corpus_reject(corpus, amt_corpus_add(corpus, id, name, "", 0, excerpt),
+                          AMT_SKIP_MISSING, AMT_PLACE "'%.200s' is not in %s", AMT_AT(place), name,
                           corpus->files.fileids.text);
     } else {
         add_utterance(reader, id, (size_t)amt_names_find(&reader->names, name),

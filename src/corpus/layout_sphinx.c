@@ -85,12 +85,12 @@ static void read_listed(void *context, char *line, amt_place place) {
     if (ending)
         *ending = 0;
     const size_t n_before = corpus->utterances.n;
-    size_t utterance = amt_corpus_add(corpus, id.text, found ? path.text : "", 0, excerpt);
+    size_t utterance = amt_corpus_add(corpus, id.text, name, found ? path.text : "", 0, excerpt);
     /* Parts of different recordings may well be given the same short id. */
     if (utterance < n_before && given && *given)
         utterance =
             amt_corpus_add(corpus, amt_path_format("%s_%.0f/%s", name, excerpt.start, id.text).text,
-                           found ? path.text : "", 0, excerpt);
+                           name, found ? path.text : "", 0, excerpt);
     amt_corpus_set_speaker(corpus, utterance, name,
                            strrchr(name, '/') ? (size_t)(strrchr(name, '/') - name) : 0);
     if (!found)

@@ -63,8 +63,8 @@ static const struct {
          "add recordings with them, or words that have them will be poorly recognised"},
     [AMT_NOTE_UNRECORDED] = {"transcripts without a recording, which are passed over", ""},
     [AMT_NOTE_REPEATED] = {"utterances that are given twice, and used once", ""},
-    [AMT_NOTE_LONG] = {"utterances so long that the first passes may lose them",
-                       "cut them into sentences, or list the parts in Kaldi's `segments`"},
+    [AMT_NOTE_LONG] = {"utterances so long that a flat start may lose them",
+                       "if it does, add some short ones, or start from a model with --model"},
     [AMT_NOTE_NARROW] = {"recordings with less bandwidth than the filters",
                          "if all are like this, and so is the audio to be recognised, lower "
                          "frontend.upperf or frontend.samprate"},

@@ -21,8 +21,8 @@ bool amt_read_entries(const char *path, amt_entry_visitor *visit, void *context,
 
 /* Adds an utterance, and returns its number; or the number that the id has already. `path` is its
  * file, which must be a regular one; "" if there is none. */
-size_t amt_corpus_add(amt_corpus *corpus, const char *id, const char *path, int channel,
-                      amt_excerpt excerpt);
+size_t amt_corpus_add(amt_corpus *corpus, const char *id, const char *recording, const char *path,
+                      int channel, amt_excerpt excerpt);
 
 /* Sets the speaker to the first `length` bytes of `name`. */
 void amt_corpus_set_speaker(amt_corpus *corpus, size_t utterance, const char *name, size_t length);

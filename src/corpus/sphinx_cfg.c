@@ -49,17 +49,17 @@ static const struct mapping {
     {"FULLVAR", "no", "*"},
     {"FEATFILES_DIR", NULL, "*"},
     {"FEATPARAMS", NULL, "*"},
-    {"INITIAL_NUM_DENSITIES", "1", NULL},
-    {"NUM_STREAMS", "1", NULL},
+    {"SVSPEC", "", "*"},
+    {"QUESTION_SET", NULL, "*"},
     {"DIAGFULL", "no", NULL},
     {"VTLN", "no", NULL},
-    {"MMIE", "no", NULL},
-    {"LDA_MLLT", "no", NULL},
-    {"LDA_DIMENSION", "29", NULL},
-    {"FORCEDALIGN", "no", NULL},
+    {"MMIE", "no", "*"},
+    {"LDA_MLLT", "no", "*"},
+    {"LDA_DIMENSION", "29", "*"},
+    {"FORCEDALIGN", "no", "*"},
     {"FALIGN_CI_MGAU", "no", NULL},
     {"CROSS_PHONE_TREES", "no", NULL},
-    {"MAKE_QUESTS", "yes", NULL},
+    {"MAKE_QUESTS", "yes", "*"},
     {"G2P_MODEL", "no", NULL},
     {"NPART", "1", NULL},
     {"QUEUE_TYPE", "Queue", NULL},
@@ -88,11 +88,12 @@ static const struct mapping decoding[] = {
 };
 
 /* Those that only name SphinxTrain's own files, or tune a step that is itself off or listed. */
-static const char plumbing[] = " DB_NAME EXPTNAME DIRLABEL DONE QUEUE_NAME QUESTION_SET "
-                               "CP_OPERATION VOCAB_DICTIONARY VTLN_START VTLN_END VTLN_STEP "
-                               "LANGUAGEWEIGHT BEAMWIDTH WORDBEAM LANGUAGEMODEL WORDPENALTY ABEAM "
-                               "NBEAM MMIE_MAX_ITERATIONS MMIE_TYPE MMIE_CONSTE "
-                               "FORCE_ALIGN_MODELDIR FORCE_ALIGN_BEAM ";
+static const char plumbing[] =
+    " DB_NAME EXPTNAME DIRLABEL DONE QUEUE_NAME NUM_STREAMS INITIAL_NUM_DENSITIES "
+    "CP_OPERATION VOCAB_DICTIONARY VTLN_START VTLN_END VTLN_STEP "
+    "LANGUAGEWEIGHT BEAMWIDTH WORDBEAM LANGUAGEMODEL WORDPENALTY ABEAM "
+    "NBEAM MMIE_MAX_ITERATIONS MMIE_TYPE MMIE_CONSTE "
+    "FORCE_ALIGN_MODELDIR FORCE_ALIGN_BEAM ";
 
 typedef struct {
     const char *folder;
@@ -200,11 +201,15 @@ static bool counts(translator *self, const struct mapping *mapping) {
                      !is_template(mapping, value));
 }
 
-static bool applies(translator *self, const char *name) {
-    const bool applied = counts(self, find_mapping(name));
-    if (!applied && value_of(self, name))
-        amt_put_format(&self->unset, " %s", name);
+static bool takes(translator *self, const struct mapping *mapping) {
+    const bool applied = counts(self, mapping);
+    if (!applied && value_of(self, mapping->name))
+        amt_put_format(&self->unset, " %s", mapping->name);
     return applied;
+}
+
+static bool applies(translator *self, const char *name) {
+    return takes(self, find_mapping(name));
 }
 
 /* The template names a filler dictionary, a phone list and the decoder's files whether or not the
@@ -226,6 +231,44 @@ static void apply_path(translator *self, const struct mapping *mapping) {
                         full_name(mapping->name).text, path.text);
 }
 
+/* The template has a size and features for each type of model. They mean nothing for another. */
+static void apply_shape(translator *self) {
+    const int type = self->settings->model.type;
+    const struct mapping size = {"FINAL_NUM_DENSITIES",
+                                 type == AMT_MODEL_SEMI  ? "256"
+                                 : type == AMT_MODEL_PTM ? "64"
+                                                         : "8",
+                                 "model.densities"},
+                         features = {"FEATURE",
+                                     type == AMT_MODEL_CONTINUOUS ? "1s_c_d_dd" : "s2_4x", "*"};
+    if (!is(self, "HMM_TYPE",
+            type == AMT_MODEL_SEMI  ? ".semi."
+            : type == AMT_MODEL_PTM ? ".ptm."
+                                    : ".cont."))
+        return;
+    if (takes(self, &size))
+        set(self, size.name, size.key, value_of(self, size.name));
+    if (takes(self, &features))
+        set(self, features.name, "-feat", value_of(self, features.name));
+    if (type != AMT_MODEL_CONTINUOUS && applies(self, "SVSPEC"))
+        set(self, "SVSPEC", "model.streams", value_of(self, "SVSPEC"));
+}
+
+/* If the variable says yes, and the recipe's own stages lack this one. */
+static void need_stage(translator *self, const char *variable, const char *name, int place) {
+    amt_settings *settings = self->settings;
+    bool is_there = false;
+    for (int i = 0; i < settings->n_stages; i++)
+        is_there |= strcmp(settings->stages[i].name, name) == 0;
+    if (!is(self, variable, "yes") || is_there || settings->stages_origin > AMT_FROM_CFG)
+        return;
+    memmove(settings->stages + place + 1, settings->stages + place,
+            (size_t)(settings->n_stages++ - place) * sizeof *settings->stages);
+    settings->stages[place] = (amt_stage){.n_settings = 0};
+    snprintf(settings->stages[place].name, sizeof settings->stages->name, "%s", name);
+    amt_put_format(&self->applied, " %s=yes (%s)", variable, name);
+}
+
 static void apply_model(translator *self) {
     if (applies(self, "HMM_TYPE"))
         set(self, "HMM_TYPE", "model.type",
@@ -233,28 +276,31 @@ static void apply_model(translator *self) {
             : is(self, "HMM_TYPE", ".ptm.")  ? "ptm"
             : is(self, "HMM_TYPE", ".cont.") ? "continuous"
                                              : value_of(self, "HMM_TYPE"));
-    /* The other types' sizes and streams mean nothing for a continuous model. */
-    if (is(self, "HMM_TYPE", ".cont.") && applies(self, "FINAL_NUM_DENSITIES"))
-        set(self, "FINAL_NUM_DENSITIES", "model.densities", value_of(self, "FINAL_NUM_DENSITIES"));
-    if (is(self, "HMM_TYPE", ".cont.") && applies(self, "FEATURE"))
-        set(self, "FEATURE", "-feat", value_of(self, "FEATURE"));
+    apply_shape(self);
     if (is(self, "FULLVAR", "yes"))
         amt_problem_add(
             self->problems, AMT_BAD_SETTING,
             "%s:%zu: PocketSphinx cannot load full covariances; set $CFG_FULLVAR = 'no'",
             self->path.text, line_of(self, "FULLVAR"));
 
-    amt_settings *settings = self->settings;
-    if (is(self, "CD_TRAIN", "no") && settings->stages_origin <= AMT_FROM_CFG &&
-        applies(self, "CD_TRAIN")) {
-        settings->n_stages = applies(self, "CI_MGAU") && is(self, "CI_MGAU", "no") ? 1 : 2;
-        amt_put_format(&self->applied, " CD_TRAIN=no");
-        settings->stages[0] = (amt_stage){.name = "monophones"};
-        settings->stages[1] = (amt_stage){.name = "mixtures"};
+    if (is(self, "CD_TRAIN", "no") && applies(self, "CD_TRAIN")) {
+        set(self, "CD_TRAIN", "model.triphones", "no");
+        if (applies(self, "CI_MGAU") && is(self, "CI_MGAU", "no") &&
+            self->settings->model.type == AMT_MODEL_CONTINUOUS)
+            set(self, "CI_MGAU", "model.densities", "1");
     } else if (is(self, "CI_MGAU", "yes")) {
         amt_problem_add(self->problems, AMT_NOTE_NO_EFFECT, "%s:%zu: $CFG_CI_MGAU", self->path.text,
                         line_of(self, "CI_MGAU"));
     }
+    if (is(self, "MAKE_QUESTS", "no"))
+        set(self, "QUESTION_SET", "trees.questions", path_of(self, "QUESTION_SET").text);
+    if (is(self, "LDA_MLLT", "yes") && applies(self, "LDA_DIMENSION"))
+        set(self, "LDA_DIMENSION", "model.dimensions", value_of(self, "LDA_DIMENSION"));
+    /* Each goes right after the monophones, and so before the one above it. */
+    need_stage(self, "LDA_MLLT", "mllt", 1);
+    need_stage(self, "LDA_MLLT", "lda", 1);
+    need_stage(self, "FORCEDALIGN", "align", 1);
+    need_stage(self, "MMIE", "mmi", self->settings->n_stages);
 }
 
 static void list_inert(translator *self) {

@@ -136,6 +136,25 @@ static int add_garbage(amt_corpus *corpus) {
     return word;
 }
 
+/* Each is said as garbage if the model has that, or else as silence, which alignment lets stand for
+ * anything. */
+static void add_stand_ins(resolver *self) {
+    amt_dictionary *dictionary = &self->corpus->dictionary;
+    AMT_EACH (const token_use, use, self->unknown) {
+        const char *token = amt_names_get(&self->corpus->tokens, use->token);
+        amt_path phone = amt_path_format(
+            "%s",
+            amt_phones_find(&dictionary->phones, GARBAGE_PHONE) >= 0 ? GARBAGE_PHONE : AMT_SILENCE);
+        amt_error error;
+        int word = AMT_NO_WORD;
+        if (!amt_variant_mark(token) &&
+            amt_dictionary_add(dictionary, token, phone.text, false, &word, &error) == AMT_OK) {
+            dictionary->words.at[word].is_listed = false;
+            self->uses[use->token].word = word;
+        }
+    }
+}
+
 static void rewrite(resolver *self, size_t utterance, int garbage, bool skips) {
     amt_corpus *corpus = self->corpus;
     amt_utterance *entry = &corpus->utterances.at[utterance];
@@ -162,14 +181,16 @@ static void rewrite(resolver *self, size_t utterance, int garbage, bool skips) {
 static int apply_policy(resolver *self) {
     amt_corpus *corpus = self->corpus;
     const int policy = corpus->files.unknown_words;
-    const int garbage =
-        self->unknown.n && policy != AMT_UNKNOWN_SKIP && policy != AMT_UNKNOWN_REFUSE
-            ? add_garbage(corpus)
-            : AMT_NO_WORD;
+    const bool stands_in =
+        self->unknown.n && policy != AMT_UNKNOWN_SKIP && policy != AMT_UNKNOWN_REFUSE;
+    const int garbage = stands_in ? add_garbage(corpus) : AMT_NO_WORD;
     if (self->unknown.n)
         list_unknown(self, policy == AMT_UNKNOWN_REFUSE ? AMT_BAD_WORD
-                           : garbage >= 0               ? AMT_NOTE_GARBAGE
-                                                        : AMT_SKIP_WORD);
+                           : garbage >= 0 || (stands_in && corpus->files.keeps_unknown)
+                               ? AMT_NOTE_GARBAGE
+                               : AMT_SKIP_WORD);
+    if (stands_in && corpus->files.keeps_unknown)
+        add_stand_ins(self);
     if (2 * self->n_unknown > self->n_spoken)
         amt_problem_add(corpus->problems, AMT_BAD_CORPUS,
                         "%zu of the %zu words spoken are not in the dictionary; give the corpus's "

@@ -29,10 +29,9 @@ void amt_tied_split(amt_model *model, int width, const amt_train_settings *setti
     tied->width = width;
 }
 
-void amt_tied_update_weights(amt_model *model, const amt_sums *sums,
-                             const amt_train_settings *settings) {
+double *amt_tied_counts(const amt_model *model, const amt_sums *sums) {
     const amt_tied *tied = &model->tied;
-    const size_t width = (size_t)tied->width, per_senone = (size_t)model->space.n_streams * width;
+    const size_t per_senone = (size_t)model->space.n_streams * (size_t)tied->width;
     uint32_t *roots = amt_model_roots(model);
     double *counts = amt_alloc(tied->weights.n, sizeof *counts);
     for (size_t i = 0; i < tied->weights.n; i++)
@@ -41,6 +40,16 @@ void amt_tied_update_weights(amt_model *model, const amt_sums *sums,
         if (roots[senone] != senone)
             amt_vector_add(counts + roots[senone] * per_senone, counts + senone * per_senone, 1,
                            per_senone);
+    free(roots);
+    return counts;
+}
+
+void amt_tied_update_weights(amt_model *model, const amt_sums *sums,
+                             const amt_train_settings *settings) {
+    const amt_tied *tied = &model->tied;
+    const size_t width = (size_t)tied->width, per_senone = (size_t)model->space.n_streams * width;
+    uint32_t *roots = amt_model_roots(model);
+    double *counts = amt_tied_counts(model, sums);
     for (size_t senone = 0; senone < tied->codebook_of.n; senone++) {
         for (int s = 0; s < model->space.n_streams; s++) {
             const amt_mixtures *stream = &tied->codebooks[s];

@@ -36,14 +36,14 @@ static bool try_lock(int descriptor, const char *out) {
     return errno != EAGAIN && errno != EACCES && !heartbeat_is_fresh(out);
 }
 
-amt_status amt_out_claim(const char *out, bool replaces_model, int *lock, amt_error *error) {
+amt_status amt_out_claim(const char *out, const char *maker, int *lock, amt_error *error) {
     const amt_path path = amt_path_join(out, "lock"), model = amt_path_join(out, "model");
-    if (replaces_model && !amt_exists(amt_path_join(out, "checkpoints").text) &&
+    if (maker && !amt_exists(amt_path_join(out, maker).text) &&
         amt_exists(amt_path_join(model.text, "means").text))
         return AMT_FAIL(error,
-                        "%s holds a model that no checkpoint in %s could make again; move it away, "
-                        "or choose another OUT",
-                        model.text, out);
+                        "%s holds a model that this command did not make there; move it away, or "
+                        "choose another OUT",
+                        model.text);
     AMT_TRY(amt_folder_make(out, error));
     *lock = open(path.text, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (*lock < 0)

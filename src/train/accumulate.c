@@ -1,7 +1,6 @@
 /* One pass with a given model, as SphinxTrain's bw. */
 #include "amtrain/estimate/update.h"
-#include "amtrain/frontend/params.h"
-#include "amtrain/model/sphinx.h"
+
 #include "dataset.h"
 #include "pass.h"
 
@@ -12,22 +11,10 @@ typedef struct {
     amt_failures failures;
 } accumulation;
 
-/* The model's front end wins over the settings. SphinxTrain's interim models come without one. */
-static amt_status read_model(accumulation *self, const char *folder, amt_error *error) {
-    amt_settings *settings = &self->session.settings;
-    const amt_path params = amt_path_join(folder, "feat.params");
-    self->session.has_frontend = amt_exists(params.text);
-    if (self->session.has_frontend)
-        AMT_TRY(amt_params_read(params.text, settings, error));
-
-    return amt_model_read(&self->model, folder, settings, error);
-}
-
-static amt_status accumulate(accumulation *self, const amt_run *run, const char *model_folder,
-                             amt_error *error) {
+static amt_status accumulate(accumulation *self, const amt_run *run, amt_error *error) {
     amt_session *session = &self->session;
     AMT_TRY(amt_session_start(session, run, error));
-    AMT_TRY(read_model(self, model_folder, error));
+
     AMT_TRY(amt_dataset_load(session, &self->model, AMT_CEPSTRA_USED_ONCE, error));
     amt_session_stage(session, "accumulate");
     session->progress->pass = 1;
@@ -38,9 +25,9 @@ static amt_status accumulate(accumulation *self, const amt_run *run, const char 
     return amt_counts_write(&self->model, self->pass.sums, run->out, error);
 }
 
-amt_status amt_accumulate(const amt_run *run, const char *model_folder, amt_error *error) {
+amt_status amt_accumulate(const amt_run *run, amt_error *error) {
     accumulation *self = amt_alloc(1, sizeof *self);
-    const amt_status status = accumulate(self, run, model_folder, error);
+    const amt_status status = accumulate(self, run, error);
     amt_session_free(&self->session);
     amt_model_free(&self->model);
     free(self->pass.sums->values);

@@ -53,8 +53,9 @@ static void summarise(const amt_session *session, amt_corpus_summary *summary) {
     free(has_spoken);
     summary->n_skipped = corpus->utterances.n - summary->n_utterances;
     for (int stage = 0; stage < sized.n_stages; stage++)
-        summary->senones =
-            strcmp(sized.stages[stage].name, "trees") == 0 ? sized.model.senones : summary->senones;
+        summary->senones = strcmp(sized.stages[stage].name, "trees") == 0 && sized.model.triphones
+                               ? sized.model.senones
+                               : summary->senones;
     summary->memory_bytes = estimate_memory(session, &sized);
     summary->cache_bytes = 4.0 * sized.frontend.ncep * (double)session->n_frames *
                            (sized.corpus.speed_change > 0 ? 1 + AMT_N_COPIES : 1);
@@ -62,12 +63,14 @@ static void summarise(const amt_session *session, amt_corpus_summary *summary) {
 
 amt_status amt_check(const amt_run *run, amt_corpus_summary *summary, amt_error *error) {
     amt_session *session = amt_alloc(1, sizeof *session);
+    amt_model given = {0};
     *summary = (amt_corpus_summary){0};
     amt_status status = amt_session_start(session, run, error);
     if (status == AMT_OK)
-        status = amt_dataset_load(session, NULL, AMT_CEPSTRA_UNUSED, error);
+        status = amt_dataset_load(session, &given, AMT_CEPSTRA_UNUSED, error);
     if (session->n_frames)
         summarise(session, summary);
+    amt_model_free(&given);
     amt_session_free(session);
     free(session);
     return status;

@@ -1,7 +1,10 @@
 #include "dataset.h"
 
+#include "amtrain/frontend/params.h"
 #include "amtrain/hmm/graph.h"
+#include "amtrain/model/sphinx.h"
 #include "extraction.h"
+#include "size.h"
 #include "stages.h"
 
 static uint32_t base_unit(void *context, amt_triphone triphone) {
@@ -63,14 +66,11 @@ static void note_conversions(amt_session *session, const char *path,
 
 static void note_utterance(amt_session *session, size_t utterance,
                            const amt_cepstra_summary *summary) {
-    enum {
-        LONG_FRAMES = 9000
-    }; /* a flat start holds 6,000 frames with ease, and fails at 30,000 */
     const char *id = amt_names_get(&session->corpus.ids, utterance);
     if (summary->seconds_cut > 0)
         amt_problem_add(session->corpus.problems, AMT_NOTE_ZEROS, "'%.200s': %.2f s", id,
                         summary->seconds_cut);
-    if (summary->n_frames > LONG_FRAMES)
+    if (summary->n_frames > 2 * AMT_LONG_FRAMES && !session->run->model)
         amt_problem_add(session->corpus.problems, AMT_NOTE_LONG, "'%.200s': %u s", id,
                         summary->n_frames / (uint32_t)session->settings.frontend.frate);
 }
@@ -140,7 +140,9 @@ static amt_status read_input(amt_session *session, const amt_model *given, amt_c
     amt_corpus_read(&session->corpus, &settings->corpus, given ? &given->phones : NULL, problems);
     if (!session->has_frontend)
         amt_corpus_fit_frontend(&session->corpus, settings);
-    if (!given && amt_stages_check(settings, &session->corpus.dictionary.phones, error) != AMT_OK)
+    amt_size_presume(settings, given);
+    if (use != AMT_CEPSTRA_USED_ONCE &&
+        amt_stages_check(settings, &session->corpus.dictionary.phones, given, error) != AMT_OK)
         amt_problem_add(problems, AMT_BAD_SETTING, "%s", error->message);
     if (use != AMT_CEPSTRA_USED_ONCE && settings->trees.questions.text[0] && !problems->n_errors)
         read_questions(session);
@@ -157,9 +159,26 @@ static amt_status read_input(amt_session *session, const amt_model *given, amt_c
     return amt_problems_judge(problems, error);
 }
 
-amt_status amt_dataset_load(amt_session *session, const amt_model *given, amt_cepstra_use use,
+/* The model's front end wins over the settings. SphinxTrain's interim models come without one. */
+static amt_status read_model(amt_session *session, amt_model *model, amt_error *error) {
+    const char *folder = session->run->model;
+    const amt_path params = amt_path_join(folder, "feat.params");
+    amt_settings own = session->settings;
+    session->has_frontend = amt_exists(params.text);
+    if (session->has_frontend)
+        AMT_TRY(amt_params_read(params.text, &own, error));
+    AMT_TRY(amt_model_read(model, folder, &own, error));
+    own.frontend.feat = session->settings.frontend.feat;
+    session->settings.frontend = own.frontend;
+    session->settings.model.states = model->tying.n_states;
+    return AMT_OK;
+}
+
+amt_status amt_dataset_load(amt_session *session, amt_model *given, amt_cepstra_use use,
                             amt_error *error) {
-    const amt_status status = read_input(session, given, use, error);
+    if (session->run->model)
+        AMT_TRY(read_model(session, given, error));
+    const amt_status status = read_input(session, session->run->model ? given : NULL, use, error);
     amt_error later;
     AMT_TRY(amt_session_report_input(session, status == AMT_OK ? error : &later));
     return status;

@@ -5,10 +5,10 @@
 #include "jobs.h"
 #include "session.h"
 
-/* The one reader of train, accumulate and check: reads the corpus, settles the front end, makes
- * the cepstra, rejects what is unusable and reports it all. `given` is the model that the corpus
- * must suit, or NULL if one is to be trained. */
-amt_status amt_dataset_load(amt_session *session, const amt_model *given, amt_cepstra_use use,
+/* The one reader of every command: reads the run's model into `given` if it has one, and the corpus
+ * to suit it; settles the front end, makes the cepstra, rejects what is unusable and reports it
+ * all. `given` starts zeroed, and is to be freed either way. */
+amt_status amt_dataset_load(amt_session *session, amt_model *given, amt_cepstra_use use,
                             amt_error *error);
 
 /* A digest of all that a pass sees of the corpus. The cepstra must be AMT_CEPSTRA_KEPT. */

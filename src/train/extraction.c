@@ -114,7 +114,7 @@ static const char *name_source(void *context, size_t source) {
     return path_of(context, source);
 }
 
-/* A file that cannot be read goes out empty; `note_fault` then finds the cause. */
+/* A file that cannot be read goes out empty; the cause is found when its result comes in. */
 static amt_status load_source(void *context, size_t source, amt_buffer *bytes, amt_error *error) {
     const extraction *work = context;
     const amt_corpus *corpus = &work->session->corpus;
@@ -131,28 +131,6 @@ static amt_status load_source(void *context, size_t source, amt_buffer *bytes, a
     return AMT_OK;
 }
 
-static void note_fault(const extraction *work, size_t utterance, amt_audio_fault fault,
-                       const char *finding) {
-    static const amt_problem_kind kinds[] = {
-        [AMT_AUDIO_UNREADABLE] = AMT_SKIP_UNREADABLE, [AMT_AUDIO_EMPTY] = AMT_SKIP_EMPTY,
-        [AMT_AUDIO_TRUNCATED] = AMT_SKIP_TRUNCATED,   [AMT_AUDIO_SILENT] = AMT_SKIP_SILENT,
-        [AMT_AUDIO_OUTSIDE] = AMT_SKIP_OUTSIDE,       [AMT_AUDIO_SHORTEN] = AMT_BAD_SHORTEN,
-        [AMT_AUDIO_TOO_LONG] = AMT_BAD_SIZE};
-    amt_corpus *corpus = &work->session->corpus;
-    const amt_utterance *entry = &corpus->utterances.at[utterance];
-    const char *path = path_of(work, entry->source);
-    amt_buffer bytes = {0};
-    amt_error error;
-    if (fault == AMT_AUDIO_EMPTY && amt_file_read(path, &bytes, &error) != AMT_OK)
-        amt_corpus_reject(corpus, utterance, AMT_SKIP_UNREADABLE, "%s", error.message);
-    else if (entry->excerpt.unit == AMT_WHOLE)
-        amt_corpus_reject(corpus, utterance, kinds[fault], "%s: %s", path, finding);
-    else
-        amt_corpus_reject(corpus, utterance, kinds[fault], "%s, for '%.200s': %s", path,
-                          amt_names_get(&corpus->ids, utterance), finding);
-    amt_buffer_free(&bytes);
-}
-
 static amt_status collect_source(void *context, size_t source, amt_reader result,
                                  amt_error *error) {
     const extraction *work = context;
@@ -160,7 +138,7 @@ static amt_status collect_source(void *context, size_t source, amt_reader result
     for (int32_t u = work->sources[source].first_utterance; u != NONE; u = work->next[u]) {
         const amt_audio_fault fault = amt_get_u32(&result);
         if (fault) {
-            note_fault(work, (size_t)u, fault, amt_get_string(&result));
+            amt_corpus_reject_audio(&session->corpus, (size_t)u, fault, amt_get_string(&result));
             continue;
         }
         const uint64_t digest = amt_get_u64(&result);

@@ -4,9 +4,6 @@
 #include "amtrain/frontend/cepstra.h"
 #include "jobs.h"
 
-/* Kaldi's segments often end a little after their recording. */
-#define OVERSHOOT_SECONDS 0.5
-
 typedef struct {
     amt_cepstra_terms terms;
     amt_frontend *frontend, *copiers[AMT_N_COPIES];
@@ -40,23 +37,6 @@ static void close_extractor(void *state) {
     free(self);
 }
 
-/* Turns an excerpt into places among `n` samples or frames, of which there are `rate` a second. */
-static amt_audio_fault locate(amt_excerpt excerpt, size_t n, double rate, size_t *first,
-                              size_t *count, amt_error *error) {
-    const double scale = excerpt.unit == AMT_SECONDS ? rate : 1,
-                 start = floor(excerpt.start * scale + 0.5);
-    const double end = excerpt.unit == AMT_WHOLE || excerpt.end < 0
-                           ? (double)n
-                           : floor(excerpt.end * scale + 0.5) + (excerpt.unit == AMT_FRAMES);
-    if (start < 0 || start >= fmin(end, (double)n) || end > (double)n + OVERSHOOT_SECONDS * rate)
-        return AMT_AUDIO_FAULT(AMT_AUDIO_OUTSIDE, error,
-                               "the part from %.2f to %.2f s is not within its %.2f s",
-                               start / rate, end / rate, (double)n / rate);
-    *first = (size_t)start;
-    *count = (size_t)fmin(end, (double)n) - *first;
-    return AMT_AUDIO_GOOD;
-}
-
 static void place(amt_cepstra_summary *summary, size_t first, size_t count, size_t whole) {
     summary->start = (uint32_t)first;
     summary->end = (uint32_t)AMT_MIN(first + count, whole);
@@ -70,7 +50,8 @@ static amt_audio_fault cut_frames(extractor *self, amt_excerpt excerpt,
         amt_frontend_cepstra(self->frontend, self->samples.at, self->samples.n, &self->whole);
     const size_t n_cepstra = (size_t)settings->ncep, n_frames = self->whole.n / n_cepstra;
     size_t first = 0, count = 0;
-    const amt_audio_fault fault = locate(excerpt, n_frames, settings->frate, &first, &count, error);
+    const amt_audio_fault fault =
+        amt_excerpt_locate(excerpt, n_frames, settings->frate, &first, &count, error);
     if (fault)
         return fault;
     AMT_RESIZE(self->cepstra, count * n_cepstra);
@@ -114,8 +95,8 @@ static void add_copies(extractor *self, const float *samples, size_t n_samples,
 static amt_audio_fault cut_samples(extractor *self, amt_excerpt excerpt,
                                    amt_cepstra_summary *summary, amt_error *error) {
     size_t first = 0, count = 0;
-    amt_audio_fault fault =
-        locate(excerpt, self->samples.n, self->terms.frontend.samprate, &first, &count, error);
+    amt_audio_fault fault = amt_excerpt_locate(
+        excerpt, self->samples.n, self->terms.frontend.samprate, &first, &count, error);
     if (fault)
         return fault;
     const float *samples = self->samples.at + first;

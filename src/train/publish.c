@@ -41,9 +41,16 @@ static amt_status write_folder(const amt_session *session, const amt_model *mode
     AMT_TRY(amt_model_write(model, &session->corpus.dictionary, folder, error));
     amt_buffer params = {0}, fillers = {0};
     amt_params_put(&session->settings.frontend, &model->space, session->mean_cepstrum, &params);
-    amt_dictionary_put(&session->corpus.dictionary, true, &fillers);
-    amt_status status =
-        amt_file_replace(amt_path_join(folder, "feat.params").text, &params, AMT_DURABLE, error);
+    const amt_path inherited =
+        amt_path_join(session->run->model ? session->run->model : "", "noisedict");
+    amt_status status = AMT_OK;
+    if (session->run->model && amt_exists(inherited.text))
+        status = amt_file_read(inherited.text, &fillers, error);
+    else
+        amt_dictionary_put(&session->corpus.dictionary, true, &fillers);
+    if (status == AMT_OK)
+        status = amt_file_replace(amt_path_join(folder, "feat.params").text, &params, AMT_DURABLE,
+                                  error);
     if (status == AMT_OK)
         status =
             amt_file_replace(amt_path_join(folder, "noisedict").text, &fillers, AMT_DURABLE, error);
@@ -69,4 +76,13 @@ amt_status amt_publish(const amt_session *session, const amt_model *model, amt_e
     AMT_TRY(write_folder(session, model, fresh.text, error));
     AMT_TRY(amt_folder_swap(folder.text, fresh.text, old.text, error));
     return dissolve(old.text, folder.text, error);
+}
+
+amt_status amt_publish_dictionary(const amt_session *session, amt_error *error) {
+    amt_buffer text = {0};
+    amt_dictionary_put(&session->corpus.dictionary, false, &text);
+    const amt_status status = amt_file_replace(
+        amt_path_join(session->run->out, AMT_DECODING_DICTIONARY).text, &text, AMT_DURABLE, error);
+    amt_buffer_free(&text);
+    return status;
 }

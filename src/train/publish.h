@@ -6,4 +6,7 @@
 /* Replaces OUT/model as a whole. Files that users have added to it are carried over. */
 amt_status amt_publish(const amt_session *session, const amt_model *model, amt_error *error);
 
+/* Writes the dictionary in OUT as PocketSphinx reads it, whatever form it came in. */
+amt_status amt_publish_dictionary(const amt_session *session, amt_error *error);
+
 #endif

@@ -5,6 +5,19 @@
 #include "amtrain/base/numeric.h"
 #include "stages.h"
 
+void amt_size_presume(amt_settings *settings, const amt_model *given) {
+    amt_model_settings *model = &settings->model;
+    if (given && given->tied.width &&
+        amt_settings_origin(settings, "model.type") == AMT_FROM_DEFAULT)
+        model->type = given->tied.codebooks->occupancies.n == 1 ? AMT_MODEL_SEMI : AMT_MODEL_PTM;
+    if (settings->recipe != AMT_RECIPE_SPHINXTRAIN || model->type == AMT_MODEL_CONTINUOUS)
+        return;
+    if (settings->frontend.feat == AMT_FEAT_AUTO && !model->streams.text[0])
+        settings->frontend.feat = AMT_FEAT_S2_4X;
+    if (amt_settings_origin(settings, "model.densities") <= AMT_FROM_RECIPE)
+        model->densities = model->type == AMT_MODEL_PTM ? 64 : 256;
+}
+
 void amt_size_resolve(const amt_session *session, amt_settings *settings) {
     const amt_phones *phones = &session->corpus.dictionary.phones;
     const double hours = (double)session->n_frames / settings->frontend.frate / 3600;

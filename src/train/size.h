@@ -4,6 +4,10 @@
 
 #include "session.h"
 
+/* Fills in what follows from the type of model: a given one's type, and SphinxTrain's features and
+ * size for ptm and semi in its recipe. */
+void amt_size_presume(amt_settings *settings, const amt_model *given);
+
 /* Replaces `auto` in model.senones and model.densities. */
 void amt_size_resolve(const amt_session *session, amt_settings *settings);
 

@@ -58,7 +58,7 @@ static uint32_t horizon_at(const amt_session *session, int pass) {
         longest = AMT_MAX(longest, session->frames[u]);
     for (int i = STEADY_PASSES; i <= pass && horizon < longest; i++)
         horizon += horizon / (horizon < 4 * AMT_LONG_FRAMES ? 4 : 1);
-    return longest > AMT_LONG_FRAMES && horizon < longest ? horizon : 0;
+    return !session->run->model && longest > AMT_LONG_FRAMES && horizon < longest ? horizon : 0;
 }
 
 static amt_status start_flat(amt_session *session, const amt_settings *settings,
@@ -76,11 +76,22 @@ static amt_status start_flat(amt_session *session, const amt_settings *settings,
     return AMT_OK;
 }
 
+/* From the CI senones of a given model. */
+static amt_status start_warm(amt_training *training) {
+    amt_tying base;
+    amt_tying_init(&base, training->model.phones.n, training->model.tying.n_states);
+    amt_tying_finish(&base);
+    amt_model_retie(&training->model, &base);
+    training->position.width = 1;
+    return AMT_OK;
+}
+
 static amt_status step_monophones(amt_session *session, const amt_settings *settings,
                                   amt_training *training, amt_error *error) {
     amt_position *position = &training->position;
     if (!position->width)
-        return start_flat(session, settings, training, error);
+        return session->run->model ? start_warm(training)
+                                   : start_flat(session, settings, training, error);
     bool *chosen =
         (int)position->pass < settings->train.short_passes ? choose_short(session) : NULL;
     int n_extra = settings->train.short_passes;
@@ -170,9 +181,8 @@ static double work_of_mixtures(const amt_settings *settings, amt_position positi
     return work;
 }
 
-const amt_stage_kind amt_stage_monophones = {
-    "monophones", AMT_SHAPES_FEATURES | AMT_SHAPES_TOPOLOGY | AMT_SHAPES_PASSES, step_monophones,
-    work_to_converge};
+const amt_stage_kind amt_stage_monophones = {"monophones", AMT_SHAPES_PASSES, step_monophones,
+                                             work_to_converge};
 const amt_stage_kind amt_stage_untied = {"untied", AMT_SHAPES_PASSES, step_untied,
                                          work_to_converge};
 const amt_stage_kind amt_stage_mixtures = {"mixtures", AMT_SHAPES_PASSES | AMT_SHAPES_MIXTURES,

@@ -27,7 +27,7 @@ static amt_status transform(amt_session *session, const amt_settings *settings,
                             amt_training *training, const amt_space *raw, amt_error *error) {
     amt_scatter scatter = {0};
     amt_status status = AMT_OK;
-    if (settings->frontend.feat == AMT_FEAT_S2_4X)
+    if ((raw ? raw : &training->model.space)->feat == AMT_FEAT_S2_4X)
         amt_session_tell(session, AMT_EVENT_NOTE, "no %s: PocketSphinx cannot transform s2_4x",
                          session->progress->stage);
     else

@@ -22,7 +22,7 @@ int amt_stages_max_senones(const amt_settings *settings, const amt_phones *phone
 
 /* What the model is like after the stages so far. */
 typedef struct {
-    bool is_untied, is_transformed, shares_gaussians;
+    bool exists, is_untied, is_transformed, shares_gaussians;
     int n_dims;
 } shape;
 
@@ -48,12 +48,15 @@ static amt_status check_stage(const amt_settings *during, int place, const amt_p
             "stage %d, '%s', is unknown; the stages are monophones, align, untied, trees, "
             "lda, mllt, mixtures and mmi",
             place + 1, name);
-    if ((place == 0) != (kind == &amt_stage_monophones))
+    if (kind == &amt_stage_monophones ? place > 0 : !model->exists)
         return AMT_FAIL(error,
-                        "stage %d is %s, but monophones must be the first stage and only that; "
-                        "reorder `stages`",
+                        "stage %d is %s, but monophones must be the first stage and only that, "
+                        "unless --model gives a start; reorder `stages`",
                         place + 1, name);
-    if (model->shares_gaussians && kind != &amt_stage_mixtures && kind != &amt_stage_mmi)
+    model->exists = true;
+    model->shares_gaussians &= kind != &amt_stage_monophones;
+    if (model->shares_gaussians && kind != &amt_stage_mixtures && kind != &amt_stage_mmi &&
+        kind != &amt_stage_align)
         return AMT_FAIL(error,
                         "stage %d is %s, which needs a continuous model; give each `mixtures` "
                         "stage before it a train.max_densities",
@@ -70,18 +73,21 @@ static amt_status check_stage(const amt_settings *during, int place, const amt_p
                                 amt_feat_terms(feat == AMT_FEAT_AUTO ? AMT_FEAT_SPLICE_4 : feat,
                                                during->frontend.ncep, NULL));
     }
-    if (kind != &amt_stage_mixtures || !amt_stage_ties_gaussians(during))
+    if (kind != &amt_stage_mixtures || model->shares_gaussians || !amt_stage_ties_gaussians(during))
         return AMT_OK;
     model->shares_gaussians = true;
     return check_sharing(during, model, error);
 }
 
 amt_status amt_stages_check(const amt_settings *settings, const amt_phones *phones,
-                            amt_error *error) {
+                            const amt_model *given, amt_error *error) {
     const int feat = settings->frontend.feat;
     const bool is_continuous = settings->model.type == AMT_MODEL_CONTINUOUS;
     shape model = {.n_dims = amt_feat_terms(amt_feat_is_spliced(feat) ? AMT_FEAT_DELTAS : feat,
                                             settings->frontend.ncep, NULL)};
+    if (given)
+        model =
+            (shape){true, false, given->space.transform.n, given->tied.width, given->space.n_dims};
     for (int i = 0; i < settings->n_stages; i++) {
         amt_settings during;
         amt_settings_for_stage(settings, i, &during);
@@ -93,7 +99,9 @@ amt_status amt_stages_check(const amt_settings *settings, const amt_phones *phon
     if (amt_feat_is_spliced(feat) && !model.is_transformed)
         return AMT_FAIL(error,
                         "spliced frames need an `lda` stage; add one, or unset frontend.feat");
-    if (is_continuous && (feat == AMT_FEAT_S2_4X || settings->model.streams.text[0]))
+    if (is_continuous && !model.shares_gaussians &&
+        ((given && given->space.feat == AMT_FEAT_S2_4X && !model.is_transformed) ||
+         feat == AMT_FEAT_S2_4X || settings->model.streams.text[0]))
         return AMT_FAIL(error, "only ptm and semi models are trained with several streams; set "
                                "model.type, or unset frontend.feat and model.streams");
     if (!is_continuous && !model.shares_gaussians)

@@ -23,9 +23,10 @@ extern const amt_stage_kind amt_stage_monophones, amt_stage_align, amt_stage_unt
 /* NULL if there is none of that name. */
 const amt_stage_kind *amt_stage_find(const char *name);
 
-/* Checks the recipe's stages and the model's type and size, before any work is done. */
+/* Checks the recipe's stages and the model's type and size, before any work is done. `given` is
+ * the model to start from, or NULL. */
 amt_status amt_stages_check(const amt_settings *settings, const amt_phones *phones,
-                            amt_error *error);
+                            const amt_model *given, amt_error *error);
 
 /* The most that model.senones can be. */
 int amt_stages_max_senones(const amt_settings *settings, const amt_phones *phones);
@@ -33,6 +34,10 @@ int amt_stages_max_senones(const amt_settings *settings, const amt_phones *phone
 /* Whether a `mixtures` stage with these settings shares Gaussians between senones. */
 static inline bool amt_stage_ties_gaussians(const amt_settings *settings) {
     return settings->model.type != AMT_MODEL_CONTINUOUS && !settings->train.max_densities;
+}
+
+static inline bool amt_stage_is_idle(const amt_stage_kind *kind, const amt_settings *settings) {
+    return !settings->model.triphones && (kind == &amt_stage_untied || kind == &amt_stage_trees);
 }
 
 static inline double amt_stage_pass_work(uint32_t width) {

@@ -25,12 +25,19 @@ static const amt_stage_kind *enter_stage(trainer *self, uint32_t stage) {
 /* Takes each stage's fingerprint, and estimates its work. */
 static void survey_stages(trainer *self) {
     const int n_stages = self->checkpoints.n_stages = self->session.settings.n_stages;
+    amt_buffer given = {0};
+    if (self->session.run->model)
+        amt_model_put(&self->training.model, &given);
     uint64_t fingerprint = amt_dataset_digest(&self->session);
+    fingerprint = given.n ? amt_digest(fingerprint, given.at, given.n) : fingerprint;
+    amt_buffer_free(&given);
     for (int stage = 0; stage < n_stages; stage++) {
         const amt_stage_kind *kind = enter_stage(self, (uint32_t)stage);
         amt_buffer text = {0};
         amt_put_string(&text, kind->name);
-        amt_settings_put_values(&self->during, kind->scopes, &text);
+        amt_settings_put_values(
+            &self->during, kind->scopes | (stage ? 0 : AMT_SHAPES_FEATURES | AMT_SHAPES_TOPOLOGY),
+            &text);
         if (kind == &amt_stage_trees)
             AMT_PUT_ARRAY(&text, self->session.questions);
         fingerprint = self->checkpoints.fingerprints[stage] =
@@ -75,7 +82,9 @@ static amt_status run_stages(trainer *self, amt_error *error) {
                                        .frames = position->frames,
                                        .loglik_per_frame = position->loglik_per_frame};
         const amt_stage_kind *kind = enter_stage(self, stage);
-        amt_session_stage(&self->session, kind->name);
+        position->done = amt_stage_is_idle(kind, &self->during);
+        if (!position->done)
+            amt_session_stage(&self->session, kind->name);
         while (!position->done)
             AMT_TRY(take_step(self, kind, error));
     }
@@ -95,7 +104,7 @@ static amt_status show_position(trainer *self, amt_error *error) {
 static amt_status prepare(trainer *self, amt_error *error) {
     amt_session *session = &self->session;
     amt_settings *settings = &session->settings;
-    AMT_TRY(amt_dataset_load(session, NULL, AMT_CEPSTRA_KEPT, error));
+    AMT_TRY(amt_dataset_load(session, &self->training.model, AMT_CEPSTRA_KEPT, error));
     survey_stages(self);
     amt_session_tell(session, AMT_EVENT_NOTE,
                      "%zu utterances, %.2f hours, %d phones; aiming at %d senones of %d densities",
@@ -132,16 +141,6 @@ static void cover_zeros(const amt_session *session, amt_model *model) {
     amt_cover_zeros(model, zeros);
 }
 
-/* As PocketSphinx reads it, whatever form it came in. */
-static amt_status write_dictionary(const amt_session *session, amt_error *error) {
-    amt_buffer text = {0};
-    amt_dictionary_put(&session->corpus.dictionary, false, &text);
-    const amt_status status = amt_file_replace(
-        amt_path_join(session->run->out, AMT_DECODING_DICTIONARY).text, &text, AMT_DURABLE, error);
-    amt_buffer_free(&text);
-    return status;
-}
-
 static amt_status train(trainer *self, const amt_run *run, amt_error *error) {
     amt_session *session = &self->session;
     AMT_TRY(amt_session_start(session, run, error));
@@ -149,12 +148,9 @@ static amt_status train(trainer *self, const amt_run *run, amt_error *error) {
     AMT_TRY(train_and_save(self, error));
     amt_session_stage(session, "writing");
     AMT_TRY(amt_session_list_skipped(session, &self->training.failures, error));
-    for (int s = 0; s < self->training.model.space.n_streams; s++)
-        AMT_EACH (float, variance, amt_model_stream(&self->training.model, s)->variances)
-            *variance *= (float)session->settings.model.variance_scale;
     cover_zeros(session, &self->training.model);
     AMT_TRY(amt_publish(session, &self->training.model, error));
-    return write_dictionary(session, error);
+    return amt_publish_dictionary(session, error);
 }
 
 amt_status amt_train(const amt_run *run, amt_error *error) {

@@ -38,6 +38,26 @@ typedef enum { AMT_VOLATILE, AMT_DURABLE } amt_durability;
 amt_status amt_file_replace(const char *path, const amt_buffer *contents, amt_durability durability,
                             amt_error *error);
 
+/* The same for a file that is written piece by piece: append to `text`. */
+typedef struct {
+    amt_path path;
+    amt_buffer text;
+    int descriptor; /* -1 until something is written */
+    uint64_t size;
+} amt_file_stream;
+
+amt_file_stream amt_file_stream_to(const char *path);
+
+/* Writes `text` out if there is much of it. */
+amt_status amt_file_stream_spill(amt_file_stream *stream, amt_error *error);
+amt_status amt_file_stream_commit(amt_file_stream *stream, amt_error *error);
+
+/* Removes what was not committed. */
+void amt_file_stream_free(amt_file_stream *stream);
+
+/* Whether two paths lead to one file or folder. */
+bool amt_is_same_file(const char *one, const char *other);
+
 /* Makes the folder and any missing parents. */
 amt_status amt_folder_make(const char *path, amt_error *error);
 

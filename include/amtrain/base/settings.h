@@ -24,6 +24,7 @@ enum {
     AMT_FEAT_STATIC,
     AMT_N_FEATS
 };
+enum { AMT_ADAPT_AUTO, AMT_ADAPT_MLLR, AMT_ADAPT_MAP, AMT_ADAPT_BOTH };
 enum { AMT_KERNEL_AUTO, AMT_KERNEL_AVX512, AMT_KERNEL_AVX2, AMT_KERNEL_NEON, AMT_KERNEL_PORTABLE };
 
 enum {
@@ -41,6 +42,8 @@ static inline bool amt_feat_is_spliced(int feat) {
 typedef struct {
     int layout, unknown_words, raw_rate;
     bool raw, cut_zeros;
+    bool keeps_unknown; /* no setting: alignment gives each unknown word a place of its own */
+
     double speed_change;
     amt_path fileids, transcripts, segments, speakers, dictionary, fillers, phones;
     amt_path audio, audio_extension, features, features_extension;
@@ -57,8 +60,7 @@ typedef struct {
 
 typedef struct {
     int type, senones, densities, states, dimensions;
-    bool skips;
-    double variance_scale;
+    bool skips, triphones;
     amt_path streams;
 } amt_model_settings;
 
@@ -86,6 +88,11 @@ typedef struct {
     int passes;
     double acoustic_scale, boost, damping, smoothing, beam, held_out;
 } amt_mmi_settings;
+
+typedef struct {
+    int method;
+    double inertia;
+} amt_adapt_settings;
 
 typedef struct {
     amt_path decoder, language_model, grammar;
@@ -127,6 +134,7 @@ typedef struct {
     amt_train_settings train;
     amt_tree_settings trees;
     amt_mmi_settings mmi;
+    amt_adapt_settings adapt;
     amt_evaluate_settings evaluate;
     amt_run_settings run;
 

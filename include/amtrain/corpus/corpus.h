@@ -9,6 +9,7 @@
 /* Written in OUT, and so never taken for a corpus's own when OUT is its folder. */
 #define AMT_DECODING_DICTIONARY "decoding.dic"
 #define AMT_PROBLEMS_FILE "problems.txt"
+#define AMT_ADAPTATION_FILE "adaptation.txt"
 #define AMT_EVALUATION_FILE "evaluation.txt"
 
 enum { AMT_MAX_UTTERANCE_WORDS = 20000 };
@@ -17,7 +18,7 @@ typedef struct {
     size_t first_word;
     uint32_t n_words;
     int32_t problem; /* why it cannot be used, among the problems; or -1 */
-    uint32_t source, speaker;
+    uint32_t source, recording, speaker;
     uint32_t file, line; /* of its transcript; line 0 while it has none */
     amt_excerpt excerpt;
 } amt_utterance;
@@ -30,7 +31,7 @@ typedef struct {
     amt_names ids;
     AMT_ARRAY(amt_utterance) utterances; /* numbered as `ids` */
     amt_indexes words;                   /* the dictionary's; while reading, those of `tokens` */
-    amt_names tokens, speakers, transcript_files;
+    amt_names tokens, recordings, speakers, transcript_files;
     amt_names sources;        /* each a path, and after its NUL the channel to use */
     amt_buffer unknown_words; /* a table of those, with their counts and nearest entries */
 } amt_corpus;

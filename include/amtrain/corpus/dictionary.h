@@ -70,6 +70,11 @@ const char *amt_variant_mark(const char *spelling);
 /* Whether two words have just the same pronunciations. */
 bool amt_dictionary_sound_alike(const amt_dictionary *dictionary, size_t one, size_t other);
 
+/* Appends a word with the mark of one of its pronunciations, as in WORD(2): the dictionary's own,
+ * or else the one that amt_dictionary_put gives it. They are numbered as in a script. */
+void amt_dictionary_put_variant(const amt_dictionary *dictionary, size_t word, int pronunciation,
+                                amt_buffer *text);
+
 /* Appends the fillers, or the other words, as PocketSphinx reads them, in strcmp order. */
 void amt_dictionary_put(const amt_dictionary *dictionary, bool fillers, amt_buffer *text);
 

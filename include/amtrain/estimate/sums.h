@@ -46,6 +46,7 @@ typedef struct {
 
 /* A row's real values, up to and with the occupancy, which is also returned. */
 double amt_sums_get(const amt_sums *sums, size_t row, double *values);
+double amt_sums_value(const amt_sums *sums, size_t row, int place);
 double amt_sums_occupancy(const amt_sums *sums, size_t row);
 double amt_sums_transition(const amt_sums *sums, size_t transition);
 

@@ -12,8 +12,10 @@ amt_status amt_tied_start(amt_model *model, int width, const amt_settings *setti
 /* As amt_split, for every codebook. */
 void amt_tied_split(amt_model *model, int width, const amt_train_settings *settings);
 
-/* A CI senone's weights come from all its triphones' frames. Theirs are smoothed towards it, and
- * its own towards the codebook's. */
+/* The counts of the weights, for the caller to free. A CI senone has all its triphones' too. */
+double *amt_tied_counts(const amt_model *model, const amt_sums *sums);
+
+/* A senone's weights are smoothed towards its CI senone's, and those towards the codebook's. */
 void amt_tied_update_weights(amt_model *model, const amt_sums *sums,
                              const amt_train_settings *settings);
 

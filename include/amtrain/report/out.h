@@ -5,9 +5,9 @@
 
 #include "amtrain/base/file.h"
 
-/* Makes OUT and locks it until `*lock` is closed. With `replaces_model`, refuses an OUT that holds
- * a `model` of some other origin. */
-amt_status amt_out_claim(const char *out, bool replaces_model, int *lock, amt_error *error);
+/* Makes OUT and locks it until `*lock` is closed. With a `maker`, refuses an OUT that holds a
+ * `model` but no file of that name, which shows its origin. */
+amt_status amt_out_claim(const char *out, const char *maker, int *lock, amt_error *error);
 
 /* Whether a process holds the lock. Where there are no locks, whether status.json is fresh. */
 bool amt_out_has_master(const char *out);

@@ -2,6 +2,7 @@
 #ifndef AMTRAIN_TRAIN_ALIGNMENT_H
 #define AMTRAIN_TRAIN_ALIGNMENT_H
 
+#include "amtrain/corpus/corpus.h"
 #include "amtrain/hmm/guard.h"
 
 /* The frames spent in one state. Plain data. */
@@ -33,5 +34,27 @@ static inline float amt_alignment_shortfall(const amt_alignment *alignment) {
         sum += alignment->misfits[i].shortfall;
     return sum;
 }
+
+/* In seconds from the start of the recording. */
+typedef struct {
+    double start, end;
+} amt_span;
+
+/* One utterance's alignment. If none was found, its path has no stays. */
+typedef struct {
+    const amt_corpus *corpus;
+    size_t utterance;
+    amt_alignment path;
+    const amt_span *spans; /* [stay]; zeros that were cut out may leave gaps between words */
+    amt_span place;
+    double recording_seconds, frame_rate;
+} amt_aligned;
+
+/* `take` sees the utterances of one recording together, in order of time. */
+typedef struct {
+    void *context;
+    amt_status (*take)(void *context, const amt_aligned *aligned, amt_error *error);
+    amt_status (*finish)(void *context, const amt_corpus *corpus, amt_error *error);
+} amt_alignment_sink;
 
 #endif
