@@ -74,15 +74,13 @@ static void score_tied(amt_emissions *emissions, uint32_t senone, int frame,
     }
 }
 
-static void add_floor(const amt_floor *floor, int frame, amt_lane_scores *restrict scores) {
+static void add_floor(const amt_floor *floor, int frame, amt_lane_scores *scores) {
+    amt_lane_scores level;
     for (int lane = 0; lane < AMT_LANES; lane++) {
-        const int own = (int)scores->exponent[lane],
-                  level = (int)(floor->levels[frame + lane] - floor->depth - 0.5F),
-                  top = AMT_MAX(own, level);
-        scores->sum[lane] =
-            scores->sum[lane] * amt_power_of_two(own - top) + amt_power_of_two(level - top);
-        scores->exponent[lane] = (float)top;
+        level.sum[lane] = 1;
+        level.exponent[lane] = floor->levels[frame + lane] - floor->depth - 0.5F;
     }
+    amt_scores_add(scores, &level);
 }
 
 void amt_emissions_score(amt_emissions *emissions, uint32_t senone, uint32_t next, int frame) {
@@ -100,9 +98,8 @@ void amt_emissions_score(amt_emissions *emissions, uint32_t senone, uint32_t nex
     }
     window->start = emissions->origin + frame;
     const amt_senones *senones = &emissions->senones;
-    if (emissions->floor.levels &&
-        (emissions->floor.is_for_all ||
-         (senone < (uint32_t)senones->n_ci_senones && senones->is_filler[senone])))
+    if (emissions->floor.levels && senone < (uint32_t)senones->n_ci_senones &&
+        senones->is_filler[senone])
         add_floor(&emissions->floor, frame, &window->scores);
     if (emissions->power < 1)
         emissions->kernel->soften(&window->scores, emissions->power);

@@ -5,39 +5,16 @@
 
 #include "amtrain/base/numeric.h"
 
-#define WIDE_BEAM 1e-280
-
-/* In bits: how far under the background a floor lies, how far the best path falls behind before it
- * counts as lost, and how far it must then gain to count as found. */
-#define FLOOR_BITS 3
-#define LOST_BITS 250
-#define FOUND_BITS 400
+/* In bits: how far under the background the fillers' floor lies, how far the best path falls behind
+ * before it counts as lost, and how much better a leap must do over its trial. */
+enum { FLOOR_BITS = 3, LOST_BITS = 250, LEAP_BITS = 700 };
+enum { STEP_FRAMES = 16, TRIAL_FRAMES = 300, LEAP_STATES = 16000 };
+#define LEAP_PROBABILITY 1e-10
 
 /* A cough fits very badly, but briefly, and is no fault of the transcript. */
-#define WORST_FIT (-5.0F)
+#define GREATEST_LACK 5.0F
 
-enum { STEP_FRAMES = 32, REWIND_FRAMES = 200, MAX_WIDE_FRAMES = 6000, MAX_WIDE_ALPHAS = 1 << 25 };
-
-void amt_guard_put(const amt_model *model, amt_buffer *buffer) {
-    amt_mixtures states, background;
-    amt_model_collapse(model, &states);
-    amt_mixtures_init(&background, states.n_dims);
-    for (size_t k = 0; k < states.weights.n; k++) {
-        if (k % AMT_MAX_DENSITIES == 0)
-            amt_mixtures_add(&background, (int)AMT_MIN(states.weights.n - k, AMT_MAX_DENSITIES), 0);
-        amt_mixtures_copy_density(&background, k, &states, k);
-        background.weights.at[k] = 1 / (float)states.weights.n;
-    }
-    amt_scorer_put(&background, true, 1, buffer);
-    amt_mixtures_free(&states);
-    amt_mixtures_free(&background);
-}
-
-void amt_guard_open(amt_guard *guard, amt_reader *reader) {
-    *guard = (amt_guard){.background = amt_scorer_get(reader)};
-}
-
-void amt_guard_close(amt_guard *guard) {
+void amt_guard_free(amt_guard *guard) {
     free(guard->levels.at);
     free(guard->fits.at);
     free(guard->misfits.at);
@@ -54,93 +31,108 @@ static float bits_of(const amt_lane_scores *scores, int64_t lane) {
     return scores->exponent[lane] + whole + part + 0.3466F * part * (1 - part);
 }
 
-static void measure_background(amt_guard *guard, const amt_emissions *emissions, size_t n_frames) {
-    const amt_scorer *scorer = &guard->background;
-    const amt_features *features = emissions->features;
-    float *levels = AMT_RESIZE(guard->levels, amt_round_up(n_frames, AMT_LANES) + AMT_LANES);
-    for (size_t t = 0; t < guard->levels.n; t += AMT_LANES) {
-        for (uint32_t part = 0; part < (uint32_t)scorer->n_senones; part++) {
-            amt_lane_scores scores;
-            emissions->kernel->score(
-                amt_scorer_mixture(scorer, part), amt_scorer_size(scorer, part), scorer->n_dims,
-                features->columns.at + t, features->stride, &(amt_lookahead){scorer->packed, NULL},
-                &scores, emissions->shares);
-            for (int lane = 0; lane < AMT_LANES; lane++)
-                levels[t + lane] =
-                    fmaxf(bits_of(&scores, lane), part ? levels[t + lane] : -INFINITY);
+void amt_guard_prepare(amt_guard *guard, amt_emissions *emissions, int n_frames) {
+    const uint32_t n_senones = (uint32_t)emissions->senones.n_ci_senones;
+    float *levels =
+        AMT_RESIZE(guard->levels, amt_round_up((size_t)n_frames, AMT_LANES) + AMT_LANES);
+    memset(levels, 0, guard->levels.n * sizeof *levels);
+    guard->n_frames = n_frames;
+    amt_emissions_start(emissions, 1);
+    for (int t = 0; t < n_frames; t += AMT_LANES) {
+        amt_lane_scores all = {0};
+        for (uint32_t senone = 0; senone < n_senones; senone++) {
+            amt_emissions_score(emissions, senone, (senone + 1) % n_senones, t);
+            if (senone)
+                amt_scores_add(&all, &emissions->windows[senone].scores);
+            else
+                all = emissions->windows->scores;
+        }
+        for (int lane = 0; lane < AMT_LANES; lane++) {
+            all.sum[lane] /= (float)n_senones;
+            levels[t + lane] = bits_of(&all, lane);
         }
     }
 }
 
-/* How the search stands against the background. */
 typedef struct {
-    bool is_wide;
-    int frame, mark; /* the frames done; and where the lead was highest, or the loss was noticed */
-    int earliest;    /* that it may go back to */
-    double level;    /* the background's sum so far */
-    double extreme;  /* the highest lead; or, while wide, the lowest */
+    const amt_guard *guard;
+    amt_trellis *trellis;
+    const amt_graph *graph;
+    amt_emissions *emissions;
+    double beam;
 } pursuit;
 
-static void set_width(pursuit *p, const amt_guard *guard, amt_emissions *emissions, bool is_wide) {
-    p->is_wide = is_wide;
-    amt_emissions_start(emissions, 1);
-    emissions->floor = (amt_floor){guard->levels.at, FLOOR_BITS, is_wide};
+static int64_t power_now(const pursuit *p) {
+    return p->trellis->bands.at[p->trellis->bands.n - 1].power;
 }
 
-static void steer(pursuit *p, const amt_guard *guard, amt_trellis *trellis,
-                  amt_emissions *emissions) {
-    const double lead = (double)trellis->bands.at[p->frame - 1].power - p->level;
-    const bool has_room = trellis->alphas.n < MAX_WIDE_ALPHAS;
-    if (p->is_wide) {
-        p->extreme = p->frame < p->mark ? lead : fmin(p->extreme, lead);
-        if (lead < p->extreme + FOUND_BITS && p->frame < p->mark + MAX_WIDE_FRAMES && has_room)
-            return;
-        set_width(p, guard, emissions, false);
-        p->earliest = p->frame;
-        p->extreme = -INFINITY;
-    }
-    if (lead > p->extreme) {
-        p->extreme = lead;
-        p->mark = p->frame;
-    } else if (lead < p->extreme - LOST_BITS && has_room) {
-        const int back = AMT_MAX(p->mark - REWIND_FRAMES, p->earliest);
-        for (p->mark = p->frame; p->frame > back;)
-            p->level -= guard->levels.at[--p->frame];
-        amt_trellis_rewind(trellis, back);
-        set_width(p, guard, emissions, true);
-    }
+/* Walks from `first`, which may be behind, to `end`. */
+static amt_outcome walk_again(const pursuit *p, int first, int end, bool leaps) {
+    if (p->trellis->bands.n)
+        amt_trellis_rewind(p->trellis, first);
+    if (leaps)
+        amt_trellis_leap(p->trellis, p->graph, LEAP_STATES, LEAP_PROBABILITY);
+    amt_emissions_start(p->emissions, 1);
+    p->emissions->floor = (amt_floor){p->guard->levels.at, FLOOR_BITS};
+    return amt_trellis_advance(p->trellis, p->graph, p->emissions, end, p->beam);
 }
 
-amt_outcome amt_guard_forward(amt_guard *guard, amt_trellis *trellis, const amt_graph *graph,
-                              amt_emissions *emissions, int n_frames, double beam, bool is_wide) {
-    if (n_frames < graph->min_frames)
+static amt_outcome try_leap(const pursuit *p, int first) {
+    const int end = AMT_MIN(first + TRIAL_FRAMES, p->guard->n_frames);
+    const amt_outcome outcome = walk_again(p, first, end, false);
+    if (outcome != AMT_ALIGNED)
+        return outcome;
+    const int64_t without = power_now(p);
+    if (walk_again(p, first, end, true) == AMT_ALIGNED && power_now(p) > without + LEAP_BITS)
+        return AMT_ALIGNED;
+    return walk_again(p, first, end, false);
+}
+
+amt_outcome amt_guard_forward(const amt_guard *guard, amt_trellis *trellis, const amt_graph *graph,
+                              amt_emissions *emissions, double beam, bool may_stop_short) {
+    if (guard->n_frames < graph->min_frames)
         return AMT_TOO_SHORT;
-    measure_background(guard, emissions, (size_t)n_frames);
-    pursuit p = {0};
-    set_width(&p, guard, emissions, is_wide);
+    const pursuit p = {guard, trellis, graph, emissions, beam};
     amt_trellis_begin(trellis, graph);
-    while (p.frame < n_frames) {
-        const int end = AMT_MIN(p.frame + STEP_FRAMES, n_frames);
-        const amt_outcome outcome =
-            amt_trellis_advance(trellis, graph, emissions, end, p.is_wide ? WIDE_BEAM : beam);
-        if (outcome != AMT_ALIGNED)
-            return outcome;
-        while (p.frame < end)
-            p.level += guard->levels.at[p.frame++];
-        if (!is_wide)
-            steer(&p, guard, trellis, emissions);
+    amt_outcome outcome = walk_again(&p, 0, 1, false);
+    int peak = 1;      /* the frame up to which the path has gained most on the background */
+    double behind = 0; /* what it has lost since */
+    while (outcome == AMT_ALIGNED && (int)trellis->bands.n < guard->n_frames) {
+        const int first = (int)trellis->bands.n,
+                  end = AMT_MIN(first + STEP_FRAMES, guard->n_frames);
+        behind += (double)power_now(&p);
+        outcome = amt_trellis_advance(trellis, graph, emissions, end, beam);
+        behind -= (double)power_now(&p);
+        for (int t = first; t < end; t++)
+            behind += guard->levels.at[t];
+        if (outcome == AMT_ALIGNED && behind > LOST_BITS)
+            outcome = try_leap(&p, AMT_MAX(peak, end - TRIAL_FRAMES));
+        if (behind <= 0 || behind > LOST_BITS) {
+            peak = (int)trellis->bands.n;
+            behind = 0;
+        }
     }
-    return amt_trellis_end(trellis, graph);
+    if (outcome == AMT_ALIGNED && may_stop_short && amt_trellis_end(trellis, graph) != AMT_ALIGNED)
+        amt_trellis_leap(trellis, graph, (uint32_t)graph->n_states, LEAP_PROBABILITY);
+    return outcome == AMT_ALIGNED ? amt_trellis_end(trellis, graph) : outcome;
+}
+
+static float lack_of(const amt_guard *guard, size_t frame) {
+    return fminf(-guard->fits.at[frame], GREATEST_LACK);
 }
 
 /* A misfit runs from where the shortfall starts to grow to where it peaks, and is over once it has
  * fallen by `least` or to nothing. */
-static void find_misfits(amt_guard *guard, float least) {
+static void find_misfits(amt_guard *guard, const amt_trellis *trellis, float least) {
+    size_t n_leaps = 0;
     amt_misfit open = {0};
     float running = 0;
     guard->misfits.n = 0;
     for (uint32_t t = 0; t <= guard->fits.n; t++) {
-        running = t < guard->fits.n ? running - fmaxf(guard->fits.at[t], WORST_FIT) : 0;
+        running = t < guard->fits.n ? running + lack_of(guard, t) : 0;
+        if (n_leaps < trellis->leaps.n && trellis->leaps.at[n_leaps].frame == t &&
+            trellis->leaps.at[n_leaps++].is_taken)
+            running = fmaxf(running, 0) + least;
         if (running > open.shortfall)
             open = (amt_misfit){open.first, t + 1, running};
         if (running > fmaxf(open.shortfall - least, 0))
@@ -168,10 +160,10 @@ void amt_guard_judge(amt_guard *guard, const amt_trellis *trellis, const amt_gra
             visit.posterior * (float)AMT_LN2 *
             (bits_of(&window->scores, now - window->start) - guard->levels.at[visit.frame]);
     }
-    find_misfits(guard, least);
+    find_misfits(guard, trellis, least);
     float shortfall = 0;
     for (size_t t = 0; t < guard->fits.n; t++)
-        shortfall -= fmaxf(guard->fits.at[t], WORST_FIT);
+        shortfall += lack_of(guard, t);
     if (!guard->misfits.n && shortfall > 0)
         AMT_PUSH(guard->misfits, (amt_misfit){0, (uint32_t)guard->fits.n, shortfall});
 }

@@ -29,6 +29,7 @@ static int64_t widen(double value) {
 void amt_trellis_free(amt_trellis *trellis) {
     free(trellis->visits.at);
     free(trellis->bands.at);
+    free(trellis->leaps.at);
     free(trellis->alphas.at);
     free(trellis->current.at);
     free(trellis->earlier.at);
@@ -103,19 +104,37 @@ static void settle(amt_trellis *trellis, double *alpha, uint32_t first, uint32_t
 }
 
 void amt_trellis_begin(amt_trellis *trellis, const amt_graph *graph) {
-    trellis->bands.n = trellis->alphas.n = 0;
+    trellis->bands.n = trellis->alphas.n = trellis->leaps.n = 0;
     AMT_RESIZE(trellis->wide, (size_t)graph->n_states);
     clear_states(&trellis->current, graph->n_states);
 }
 
 void amt_trellis_rewind(amt_trellis *trellis, int frame) {
     double *alpha = trellis->current.at + 1;
-    const amt_band latest = trellis->bands.at[trellis->bands.n - 1],
-                   kept = frame ? trellis->bands.at[frame - 1] : (amt_band){0};
+    const amt_band latest = trellis->bands.at[trellis->bands.n - 1];
+    amt_band *kept = &trellis->bands.at[frame - 1];
     memset(alpha + latest.first, 0, latest.n * sizeof *alpha);
-    memcpy(alpha + kept.first, trellis->alphas.at + kept.offset, kept.n * sizeof *alpha);
+    while (trellis->leaps.n &&
+           trellis->leaps.at[trellis->leaps.n - 1].frame + 1 >= (uint32_t)frame) {
+        const amt_leap leap = trellis->leaps.at[--trellis->leaps.n];
+        trellis->bands.at[leap.frame].n = leap.first - trellis->bands.at[leap.frame].first;
+    }
+    memcpy(alpha + kept->first, trellis->alphas.at + kept->offset, kept->n * sizeof *alpha);
     trellis->bands.n = (size_t)frame;
-    trellis->alphas.n = kept.offset + kept.n;
+    trellis->alphas.n = kept->offset + kept->n;
+}
+
+void amt_trellis_leap(amt_trellis *trellis, const amt_graph *graph, uint32_t n,
+                      double probability) {
+    double *alpha = trellis->current.at + 1;
+    amt_band *band = &trellis->bands.at[trellis->bands.n - 1];
+    amt_leap leap = {(uint32_t)trellis->bands.n - 1, band->first, band->first + band->n, false};
+    for (uint32_t j = band->first; j < leap.first; j++)
+        leap.source = alpha[j] > alpha[leap.source] ? j : leap.source;
+    for (uint32_t j = leap.first; j < AMT_MIN(leap.first + n, (uint32_t)graph->n_states);
+         j++, band->n++)
+        AMT_PUSH(trellis->alphas, alpha[j] = probability);
+    AMT_PUSH(trellis->leaps, leap);
 }
 
 amt_outcome amt_trellis_advance(amt_trellis *trellis, const amt_graph *graph,
@@ -195,8 +214,27 @@ static inline void share_back(const amt_trellis *trellis, uint32_t frame, const 
     }
 }
 
+/* On the way back: the leap at this frame, or NULL. `n_left` counts those not yet passed. */
+static amt_leap *leap_at(const amt_trellis *trellis, uint32_t frame, size_t *n_left) {
+    return *n_left && trellis->leaps.at[*n_left - 1].frame == frame ? &trellis->leaps.at[--*n_left]
+                                                                    : NULL;
+}
+
+static void return_leap(amt_leap *leap, posterior_band *now) {
+    double sum = 0;
+    for (uint32_t j = AMT_MAX(leap->first, now->first); j <= now->last; j++) {
+        sum += now->posteriors[j];
+        now->posteriors[j] = 0;
+    }
+    now->posteriors[leap->source] += sum;
+    now->first = AMT_MIN(now->first, leap->source);
+    now->last = AMT_MAX(now->last, leap->source);
+    leap->is_taken = sum > 0.5;
+}
+
 static void trace_back(amt_trellis *trellis, const amt_graph *graph, double *counts) {
     const amt_arc *arcs = graph->exits.at, *end = arcs + graph->exits.n;
+    size_t n_leaps = trellis->leaps.n;
     for (uint32_t frame = (uint32_t)trellis->bands.n; frame-- > 0;) {
         const amt_band band = trellis->bands.at[frame];
         const amt_arc *best = arcs;
@@ -210,9 +248,12 @@ static void trace_back(amt_trellis *trellis, const amt_graph *graph, double *cou
             most = AMT_MAX(most, brought);
         }
         counts[best->transition]++;
-        AMT_PUSH(trellis->visits, (amt_visit){frame, best->state, 1});
-        arcs = graph->arcs.at + graph->states.at[best->state].first_arc;
-        end = graph->arcs.at + graph->states.at[best->state + 1].first_arc;
+        amt_leap *leap = leap_at(trellis, frame, &n_leaps);
+        const uint32_t state =
+            leap && (leap->is_taken = best->state >= leap->first) ? leap->source : best->state;
+        AMT_PUSH(trellis->visits, (amt_visit){frame, state, 1});
+        arcs = graph->arcs.at + graph->states.at[state].first_arc;
+        end = graph->arcs.at + graph->states.at[state + 1].first_arc;
     }
 }
 
@@ -224,11 +265,15 @@ void amt_trellis_backward(amt_trellis *trellis, const amt_graph *graph,
         return;
     }
     posterior_band now = {clear_states(&trellis->current, graph->n_states), UINT32_MAX, 0};
+    size_t n_leaps = trellis->leaps.n;
     double *spare = clear_states(&trellis->earlier, graph->n_states);
     share_back(trellis, (uint32_t)trellis->bands.n - 1, graph->exits.at,
                graph->exits.at + graph->exits.n, 1, &now, counts);
     for (uint32_t frame = (uint32_t)trellis->bands.n; frame-- > 0;) {
         posterior_band before = {spare, UINT32_MAX, 0};
+        amt_leap *leap = leap_at(trellis, frame, &n_leaps);
+        if (leap)
+            return_leap(leap, &now);
         for (uint32_t j = now.first; j <= now.last; j++) {
             const double posterior = now.posteriors[j];
             now.posteriors[j] = 0;

@@ -35,8 +35,8 @@ static void pack_senone(void *context, size_t senone) {
     }
 }
 
-void amt_scorer_put(const amt_mixtures *mixtures, bool is_weighted, int n_threads,
-                    amt_buffer *buffer) {
+static void put_scorer(const amt_mixtures *mixtures, bool is_weighted, int n_threads,
+                       amt_buffer *buffer) {
     amt_put_padding(buffer, ALIGNMENT);
     amt_put_u32(buffer, (uint32_t)mixtures->n_dims);
     AMT_PUT_ARRAY(buffer, mixtures->starts);
@@ -49,7 +49,7 @@ void amt_scorer_put(const amt_mixtures *mixtures, bool is_weighted, int n_thread
     amt_parallel_for(n_threads, mixtures->occupancies.n, pack_senone, &job);
 }
 
-amt_scorer amt_scorer_get(amt_reader *reader) {
+static amt_scorer get_scorer(amt_reader *reader) {
     amt_scorer scorer = {0};
     amt_get_padding(reader, ALIGNMENT);
     scorer.n_dims = (int)amt_get_u32(reader);
@@ -75,7 +75,7 @@ void amt_senones_put(const amt_model *model, int n_threads, amt_buffer *buffer) 
     for (int senone = 0; senone < model->phones.n * model->tying.n_states; senone++)
         AMT_PUSH(*buffer, model->phones.is_filler[senone / model->tying.n_states]);
     for (int s = 0; s < model->space.n_streams; s++)
-        amt_scorer_put(amt_model_stream(model, s), !model->tied.width, n_threads, buffer);
+        put_scorer(amt_model_stream(model, s), !model->tied.width, n_threads, buffer);
 }
 
 amt_senones amt_senones_get(amt_reader *reader) {
@@ -90,7 +90,7 @@ amt_senones amt_senones_get(amt_reader *reader) {
     senones.is_filler = amt_get_view(reader, (size_t)senones.n_ci_senones, 1);
     for (int s = 0, dim = 0; s < senones.n_streams; dim += senones.streams[s++].n_dims) {
         senones.first_dims[s] = dim;
-        senones.streams[s] = amt_scorer_get(reader);
+        senones.streams[s] = get_scorer(reader);
     }
     senones.n_senones = senones.width ? (int)n_tied : senones.streams[0].n_senones;
     return senones;

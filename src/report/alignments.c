@@ -135,13 +135,8 @@ static void add_suspect(amt_alignment_files *self, const amt_aligned *aligned, a
 
 static void put_scores(amt_alignment_files *self, const amt_aligned *aligned) {
     const amt_alignment *path = &aligned->path;
-    double fit = 0, n_frames = 0;
-    for (size_t i = 0; i < path->n_stays; i++) {
-        fit += path->stays[i].fit;
-        n_frames += path->stays[i].n_frames;
-    }
     put_place(aligned, aligned->place, &self->lists[SCORES].text);
-    amt_put_format(&self->lists[SCORES].text, "%.3f\t%.0f\n", fit / n_frames,
+    amt_put_format(&self->lists[SCORES].text, "%.3f\t%.0f\n", amt_alignment_fit(path),
                    amt_alignment_shortfall(path));
     for (size_t i = 0; i < path->n_misfits; i++)
         add_suspect(self, aligned, span_of(aligned, &path->misfits[i]), path->misfits[i].shortfall);

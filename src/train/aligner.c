@@ -1,5 +1,7 @@
 #include "aligner.h"
 
+#include <string.h>
+
 #include "amtrain/base/numeric.h"
 
 amt_spoken amt_spoken_of(amt_reader item, int n_cepstra, bool copies) {
@@ -45,7 +47,7 @@ void amt_aligner_put(const amt_pass_terms *terms, const amt_model *model, const 
         put_scored_as(model, untied, shared);
     else
         amt_put_u32(shared, 0);
-    amt_guard_put(model, shared);
+
     amt_senones_put(model, n_threads, shared);
 }
 
@@ -57,7 +59,7 @@ void amt_aligner_open(amt_aligner *aligner, amt_reader *shared, const amt_kernel
     amt_tying_get(&aligner->tying, shared);
     AMT_GET_ARRAY(shared, aligner->transitions);
     AMT_GET_ARRAY(shared, aligner->scored_as);
-    amt_guard_open(&aligner->guard, shared);
+
     amt_emissions_init(&aligner->emissions, amt_senones_get(shared), kernel);
     aligner->counts = amt_alloc(aligner->transitions.n, sizeof *aligner->counts);
     aligner->trellis.viterbi = aligner->terms.search.viterbi;
@@ -71,7 +73,7 @@ void amt_aligner_close(amt_aligner *aligner) {
     amt_graph_free(&aligner->graph);
     amt_emissions_free(&aligner->emissions);
     amt_trellis_free(&aligner->trellis);
-    amt_guard_close(&aligner->guard);
+    amt_guard_free(&aligner->guard);
     free(aligner->transitions.at);
     free(aligner->scored_as.at);
     free(aligner->targets.at);
@@ -117,17 +119,19 @@ static amt_outcome walk_to_horizon(amt_aligner *self) {
 static amt_outcome walk(amt_aligner *self, bool is_guarded, bool is_retry) {
     const amt_search_settings *search = &self->terms.search;
     const int n_frames = (int)self->spoken.lengths[0];
-    if (is_guarded)
-        return amt_guard_forward(&self->guard, &self->trellis, &self->graph, &self->emissions,
-                                 n_frames, search->beam, is_retry);
     const double beam = is_retry ? search->retry_beam : search->beam;
+    if (is_guarded && !is_retry)
+        amt_guard_prepare(&self->guard, &self->emissions, n_frames);
+    if (is_guarded)
+        return amt_guard_forward(&self->guard, &self->trellis, &self->graph, &self->emissions, beam,
+                                 n_frames > AMT_LONG_FRAMES);
     amt_emissions_start(&self->emissions, self->terms.power);
     return amt_trellis_forward(&self->trellis, &self->graph, &self->emissions, n_frames,
                                self->terms.power < 1 ? amt_pow(beam, self->terms.power) : beam);
 }
 
-/* Both lists are in order of frames, but the visits backwards. */
-static void leave_out_misfits(amt_aligner *self) {
+/* Both lists are in order of frames, but the visits backwards. False if half or more is lost. */
+static bool leave_out_misfits(amt_aligner *self) {
     size_t n = 0, n_before = self->guard.misfits.n;
     AMT_EACH (const amt_visit, visit, self->trellis.visits) {
         while (n_before && self->guard.misfits.at[n_before - 1].first > visit->frame)
@@ -136,6 +140,10 @@ static void leave_out_misfits(amt_aligner *self) {
             self->trellis.visits.at[n++] = *visit;
     }
     self->trellis.visits.n = n;
+    uint32_t n_lost = 0;
+    AMT_EACH (const amt_misfit, misfit, self->guard.misfits)
+        n_lost += misfit->end - misfit->first;
+    return 2 * n_lost < self->spoken.lengths[0];
 }
 
 /* A copy's frame takes the visits of the recording's frame that its middle falls in. */
@@ -183,8 +191,10 @@ amt_pass_result amt_aligner_run(amt_aligner *aligner, amt_reader item) {
     if (is_guarded)
         amt_guard_judge(&aligner->guard, &aligner->trellis, &aligner->graph, &aligner->emissions,
                         aligner->terms.misfit);
-    if (is_guarded && !aligner->terms.is_guarded)
-        leave_out_misfits(aligner);
+    if (is_guarded && !aligner->terms.is_guarded && !leave_out_misfits(aligner)) {
+        memset(aligner->counts, 0, aligner->transitions.n * sizeof *aligner->counts);
+        return (amt_pass_result){.outcome = AMT_NO_PATH};
+    }
     if (spoken.n_parts > 1)
         stretch_visits(aligner);
     return (amt_pass_result){.log_likelihood = aligner->trellis.log_likelihood /

@@ -12,11 +12,11 @@ typedef struct {
     amt_lane_scores scores;
 } amt_window;
 
-/* A likelihood that is added to every filler's, or to all. */
+/* A likelihood that is added to every filler's. */
 typedef struct {
     const float *levels; /* [frame], in bits; NULL for no floor */
     float depth;         /* under those */
-    bool is_for_all;
+
 } amt_floor;
 
 typedef struct {
@@ -47,6 +47,17 @@ static inline float amt_power_of_two(int exponent) {
         float value;
     } power = {(AMT_MAX(exponent, -60) + 127) << 23};
     return power.value;
+}
+
+static inline void amt_scores_add(amt_lane_scores *restrict to,
+                                  const amt_lane_scores *restrict from) {
+    for (int lane = 0; lane < AMT_LANES; lane++) {
+        const int own = (int)to->exponent[lane], other = (int)from->exponent[lane],
+                  top = AMT_MAX(own, other);
+        to->sum[lane] = to->sum[lane] * amt_power_of_two(own - top) +
+                        from->sum[lane] * amt_power_of_two(other - top);
+        to->exponent[lane] = (float)top;
+    }
 }
 
 /* Starts a walk, which may begin at any frame. */

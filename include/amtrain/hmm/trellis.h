@@ -26,6 +26,12 @@ typedef struct {
     int64_t power; /* of two, that they have been divided by */
 } amt_band;
 
+/* At this frame, the states from `first` on stand for `source`. */
+typedef struct {
+    uint32_t frame, source, first;
+    bool is_taken; /* as the way back found */
+} amt_leap;
+
 typedef AMT_ARRAY(double) amt_doubles;
 
 /* Zeroed is empty, and it can be reused. */
@@ -34,6 +40,7 @@ typedef struct {
     double log_likelihood;       /* natural */
     AMT_ARRAY(amt_visit) visits; /* from the last frame to the first */
     AMT_ARRAY(amt_band) bands;
+    AMT_ARRAY(amt_leap) leaps;
     amt_doubles alphas, current, earlier;
     AMT_ARRAY(int64_t) wide;
 } amt_trellis;
@@ -46,11 +53,13 @@ amt_outcome amt_trellis_forward(amt_trellis *trellis, const amt_graph *graph,
                                 amt_emissions *emissions, int n_frames, double beam);
 
 /* The same in steps. amt_trellis_advance walks up to the frame `end`, and amt_trellis_rewind
- * forgets all from `frame` on. */
+ * forgets all from `frame` on, which is not the first, and any leap just before. amt_trellis_leap
+ * lets the best state of the latest frame go on as any of the `n` after its band. */
 void amt_trellis_begin(amt_trellis *trellis, const amt_graph *graph);
 amt_outcome amt_trellis_advance(amt_trellis *trellis, const amt_graph *graph,
                                 amt_emissions *emissions, int end, double beam);
 void amt_trellis_rewind(amt_trellis *trellis, int frame);
+void amt_trellis_leap(amt_trellis *trellis, const amt_graph *graph, uint32_t n, double probability);
 amt_outcome amt_trellis_end(amt_trellis *trellis, const amt_graph *graph);
 
 /* After an alignment: lists the visits above search->min_posterior, and adds each transition's

@@ -45,9 +45,6 @@ static inline float *amt_tied_weights(const amt_model *model, size_t senone, int
            (senone * (size_t)model->space.n_streams + (size_t)stream) * (size_t)model->tied.width;
 }
 
-/* Initialises `states` with each CI senone as one Gaussian, over all the streams. */
-void amt_model_collapse(const amt_model *model, amt_mixtures *states);
-
 /* Each senone's CI senone, for the caller to free. */
 uint32_t *amt_model_roots(const amt_model *model);
 

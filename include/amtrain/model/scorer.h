@@ -20,11 +20,6 @@ static inline int amt_scorer_size(const amt_scorer *scorer, uint32_t senone) {
     return (int)(scorer->starts[senone + 1] - scorer->starts[senone]);
 }
 
-/* A codebook is packed without its weights. */
-void amt_scorer_put(const amt_mixtures *mixtures, bool is_weighted, int n_threads,
-                    amt_buffer *buffer);
-amt_scorer amt_scorer_get(amt_reader *reader);
-
 /* All of a model's senones: a view of each stream's mixtures or codebooks, and of amt_tied. */
 typedef struct {
     int n_senones, n_streams, width; /* `width` is 0 unless the model is tied */

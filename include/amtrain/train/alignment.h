@@ -28,6 +28,16 @@ static inline amt_alignment amt_alignment_of(amt_reader bytes) {
     return alignment;
 }
 
+/* The mean over its frames. */
+static inline float amt_alignment_fit(const amt_alignment *alignment) {
+    double fit = 0, n_frames = 0;
+    for (size_t i = 0; i < alignment->n_stays; i++) {
+        fit += alignment->stays[i].fit;
+        n_frames += alignment->stays[i].n_frames;
+    }
+    return (float)(fit / n_frames);
+}
+
 static inline float amt_alignment_shortfall(const amt_alignment *alignment) {
     float sum = 0;
     for (size_t i = 0; i < alignment->n_misfits; i++)
