@@ -30,6 +30,8 @@ $(BUILD)/libsupport.a: $(SUPPORT)
 $(UNITS) $(TOOLS): %: %.o $(BUILD)/libsupport.a $(BUILD)/libamtrain.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(shell $(PKG_CONFIG) --libs check) $(LIBRARIES)
 
+$(BUILD)/test/tools/speak_timed: LIBRARIES += -lespeak-ng
+
 $(BUILD)/fuzzer: $(BUILD)/test/fuzz/libfuzzer/entry.o $(BUILD)/libsupport.a $(BUILD)/libamtrain.a
 	$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
 

@@ -1,5 +1,13 @@
-# The defaults of the settings are this recipe's.
+# The default recipe, and then discriminative training.
 stages:
-  - monophones
+  - {stage: monophones, train.copies: no}
+  - align
+  - {stage: trees, train.copies: no}
+  - {stage: mixtures, train.copies: no, train.max_densities: 2, train.max_passes: 3}
+  - lda
+  - {stage: mllt, train.copies: no}
   - trees
-  - mixtures
+  - mllt
+  - {stage: mixtures, train.copies: no, train.max_densities: 4, train.max_passes: 4}
+  - {stage: mixtures, train.max_passes: 6}
+  - mmi

@@ -1,6 +1,7 @@
 # SphinxTrain's default schedule, search space and front end, for comparison on equal work.
 corpus:
   cut_zeros: no
+  speed_change: none
 frontend:
   nfilt: 25
   lowerf: 130

@@ -38,7 +38,7 @@ const setting amt_setting_table[] = {
     {KEY(corpus.cut_zeros, FEATURES), FLAG, "yes",
      "Cut stretches of exact zeros out of the audio, and give silence a density for them instead. "
      "Unset, it is off where they are the only silence, as in gated or synthetic speech."},
-    {KEY(corpus.speed_change, FEATURES), NUMBER_OR("none", 0.01, 0.2), "none",
+    {KEY(corpus.speed_change, FEATURES), NUMBER_OR("none", 0.01, 0.2), "0.1",
      "Also train on two copies of each recording, slower and faster by this share."},
     {KEY(corpus.features, NOTHING), PATH, "",
      "A folder of .mfc files to use in place of audio. The front end then defaults to "
@@ -88,20 +88,24 @@ const setting amt_setting_table[] = {
     {KEY(frontend.feat, FEATURES),
      CHOICE("auto, 1s_c_d_dd, 1s_3c, 1s_4c, s2_4x, s3_1x39, 1s_c_d_ld_dd, 1s_c_d, 1s_c"), "auto",
      "The features, by PocketSphinx's names. auto: cepstra with deltas and double deltas "
-     "(1s_c_d_dd), until an `lda` stage splices nine frames (1s_4c)."},
+     "(1s_c_d_dd), until an `lda` stage splices seven frames (1s_3c); s2_4x for ptm and semi, "
+     "which turns "
+     "`lda` and `mllt` off."},
 
     {KEY(model.type, TOPOLOGY), CHOICE("continuous, ptm, semi"), "continuous",
      "Who shares Gaussians: no senones, those of one phone, or all."},
     {KEY(model.senones, TREES), INTEGER_OR("auto", 1, 32766), "auto",
-     "Tied states, besides the context-independent ones. auto: by the amount of speech."},
+     "Tied states, besides the context-independent ones. auto: by the amount and variety of the "
+     "speech."},
     {KEY(model.densities, MIXTURES), INTEGER_OR("auto", 1, AMT_MAX_DENSITIES), "auto",
      "The most Gaussians per senone, or per codebook in ptm and semi. auto: by the amount of "
      "speech."},
     {KEY(model.dimensions, TRANSFORM), INTEGER(1, AMT_MAX_DIMS), "39",
      "The most that an `lda` stage keeps."},
-    {KEY(model.streams, MIXTURES), TEXT, "",
-     "The streams of a ptm or semi model, as PocketSphinx's -svspec. Unset: thirds of the vector, "
-     "or the four of s2_4x."},
+    {KEY(model.streams, TOPOLOGY), TEXT, "",
+     "The streams of a ptm or semi model, as PocketSphinx's -svspec. Setting it turns `lda` and "
+     "`mllt` off. Unset: one if the features are transformed, the four of s2_4x, or else thirds of "
+     "the vector."},
     {KEY(model.triphones, TOPOLOGY), FLAG, "yes",
      "no: a context-independent model, for which `untied` and `trees` stages do nothing."},
     {KEY(model.states, TOPOLOGY), INTEGER(2, AMT_MAX_STATES), "3",
@@ -168,17 +172,17 @@ const setting amt_setting_table[] = {
     {KEY(trees.questions, NOTHING), PATH, "",
      "A file of questions, in SphinxTrain's form. Unset, they are made by clustering the phones."},
 
-    {KEY(mmi.passes, MMI), INTEGER(1, 100), "4", "The most updates in an `mmi` stage."},
+    {KEY(mmi.passes, MMI), INTEGER(1, 100), "6", "The most updates in an `mmi` stage."},
     {KEY(mmi.held_out, MMI), NUMBER_OR("none", 0.01, 0.5), "0.1",
      "The share of the speech, in whole speakers, that judges each update and takes no part in "
      "it."},
     {KEY(mmi.acoustic_scale, MMI), NUMBER(0.01, 1), "0.1",
      "The power that likelihoods are raised to."},
-    {KEY(mmi.boost, MMI), NUMBER(0, 10), "0.1",
+    {KEY(mmi.boost, MMI), NUMBER(0, 10), "0.5",
      "Log-likelihood given to a rival path for each frame in a wrong phone."},
     {KEY(mmi.damping, MMI), NUMBER(0.5, 100), "2",
      "The constant E of extended Baum-Welch. More makes smaller steps."},
-    {KEY(mmi.smoothing, MMI), NUMBER(1, 10000), "50",
+    {KEY(mmi.smoothing, MMI), NUMBER(1, 10000), "200",
      "Frames' worth of a Gaussian's old shape added to its new one."},
     {KEY(mmi.beam, MMI), NUMBER(1e-12, 0.1), "1e-4",
      "Drop rival states this much less likely than a frame's best."},

@@ -129,10 +129,10 @@ static void map_gaussians(amt_mixtures *mixtures, const amt_mixtures *prior, con
 }
 
 static void map_weights(float *weights, const float *prior, const double *counts, size_t n,
-                        double inertia, double floor) {
+                        double inertia) {
     for (size_t k = 0; k < n; k++)
         weights[k] = (float)(counts[k] + inertia * sqrt((double)n) * prior[k]);
-    amt_floor_probabilities(weights, n, floor, false);
+    amt_floor_probabilities(weights, n, AMT_LEAST_TIED_WEIGHT, false);
 }
 
 void amt_adapt_map(amt_model *model, const amt_model *prior, const amt_sums *sums, double inertia,
@@ -140,14 +140,16 @@ void amt_adapt_map(amt_model *model, const amt_model *prior, const amt_sums *sum
     for (int s = 0; s < model->space.n_streams; s++)
         map_gaussians(amt_model_stream(model, s), amt_model_stream(prior, s), &sums[s], inertia,
                       floors->variance_floor);
-    const size_t width = (size_t)amt_model_width(model);
+
     const amt_floats *old = model->tied.width ? &prior->tied.weights : &prior->mixtures.weights;
     float *weights = model->tied.width ? model->tied.weights.at : model->mixtures.weights.at;
     double *counts =
         model->tied.width ? amt_tied_counts(model, sums) : amt_alloc(old->n, sizeof *counts);
     for (size_t k = 0; k < model->mixtures.weights.n; k++)
         counts[k] = amt_sums_occupancy(sums, k);
-    for (size_t at = 0; at < old->n; at += width)
-        map_weights(weights + at, old->at + at, counts + at, width, inertia, AMT_LEAST_TIED_WEIGHT);
+    for (size_t at = 0, i = 0, n = 0; at < old->n; at += n, i++) {
+        n = (size_t)(model->tied.width ? model->tied.width : amt_mixture_size(&model->mixtures, i));
+        map_weights(weights + at, old->at + at, counts + at, n, inertia);
+    }
     free(counts);
 }

@@ -151,8 +151,11 @@ static amt_status divide(amt_space *space, const char *streams, amt_error *error
     const int n = space->n_dims;
     const amt_path thirds =
         amt_path_format("0-%d/%d-%d/%d-%d", n / 3 - 1, n / 3, 2 * n / 3 - 1, 2 * n / 3, n - 1);
-    return amt_space_divide(
-        space, *streams || n < 3 || space->feat == AMT_FEAT_S2_4X ? streams : thirds.text, error);
+    return amt_space_divide(space,
+                            *streams || n < 3 || space->transform.n || space->feat == AMT_FEAT_S2_4X
+                                ? streams
+                                : thirds.text,
+                            error);
 }
 
 amt_status amt_tied_start(amt_model *model, int width, const amt_settings *settings, int n_threads,

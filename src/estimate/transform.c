@@ -220,8 +220,7 @@ void amt_mllt(amt_model *model, amt_scatter *scatter, const amt_train_settings *
                  {0}};
     find_covariances(&self, scatter, is_class,
                      fmax(settings->variance_smoothing, AMT_MIN_OCCUPANCY));
-    for (int update = 0; update <= (getenv("X_MU") ? atoi(getenv("X_MU")) : MLLT_UPDATES);
-         update++) {
+    for (int update = 0; update <= MLLT_UPDATES; update++) {
         if (update)
             improve_rows(&self);
         amt_parallel_for(n_threads, n, measure_row, &self);

@@ -104,6 +104,9 @@ amt_status amt_space_divide(amt_space *space, const char *svspec, amt_error *err
                         "model.streams (-svspec) cannot be '%.100s'; write up to %d streams as in "
                         "0-12/13-25/26-38, with each dimension under %d and in at most one",
                         svspec, AMT_MAX_STREAMS, n_available);
+    if (divided.n_streams > 1 && space->transform.n)
+        return AMT_FAIL(error, "PocketSphinx cannot divide transformed features into streams; "
+                               "unset model.streams (-svspec)");
     *space = divided;
     return AMT_OK;
 }

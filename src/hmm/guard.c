@@ -54,6 +54,10 @@ void amt_guard_prepare(amt_guard *guard, amt_emissions *emissions, int n_frames)
     }
 }
 
+amt_floor amt_guard_floor(const amt_guard *guard) {
+    return (amt_floor){guard->levels.at, FLOOR_BITS};
+}
+
 typedef struct {
     const amt_guard *guard;
     amt_trellis *trellis;
@@ -73,7 +77,7 @@ static amt_outcome walk_again(const pursuit *p, int first, int end, bool leaps) 
     if (leaps)
         amt_trellis_leap(p->trellis, p->graph, LEAP_STATES, LEAP_PROBABILITY);
     amt_emissions_start(p->emissions, 1);
-    p->emissions->floor = (amt_floor){p->guard->levels.at, FLOOR_BITS};
+    p->emissions->floor = amt_guard_floor(p->guard);
     return amt_trellis_advance(p->trellis, p->graph, p->emissions, end, p->beam);
 }
 

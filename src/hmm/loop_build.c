@@ -16,8 +16,6 @@ static uint32_t state_of(amt_loop_counts *counts, const amt_tying *tying, const 
         state_key key = {node->phone, (uint32_t)depth, {0}};
         memcpy(key.senones, amt_tying_senones(tying, node->unit),
                (size_t)(depth + 1) * sizeof *key.senones);
-        if (getenv("X_SHORT"))
-            memset(key.senones, 0, depth * 4);
         *known = (uint32_t)amt_names_add_key(&counts->states, &key, sizeof key) + 1;
     }
     return *known;

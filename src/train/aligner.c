@@ -169,36 +169,54 @@ static void stretch_visits(amt_aligner *self) {
     }
 }
 
+/* The guard needs the likelihoods as they are, so a long recording is walked once more with them
+ * raised to the power. If that loses its way, the recording counts for nothing. */
+static void soften_visits(amt_aligner *self) {
+    const float power = self->terms.power;
+    amt_emissions_start(&self->emissions, power);
+    self->emissions.floor = amt_guard_floor(&self->guard);
+    self->trellis.visits.n = 0;
+    if (amt_trellis_forward(&self->trellis, &self->graph, &self->emissions, self->guard.n_frames,
+                            amt_pow(self->terms.search.beam, AMT_MIN(3 * power, 1))) == AMT_ALIGNED)
+        amt_trellis_backward(&self->trellis, &self->graph, &self->terms.search, self->counts);
+}
+
+static amt_pass_result find_visits(amt_aligner *self) {
+    const amt_search_settings *search = &self->terms.search;
+    const uint32_t n_frames = self->spoken.lengths[0];
+    const bool is_long = n_frames > AMT_LONG_FRAMES,
+               is_cut_off = is_long && self->terms.horizon && self->terms.horizon < n_frames,
+               is_guarded = (is_long && !is_cut_off) || self->terms.is_guarded;
+    amt_outcome outcome = is_cut_off ? walk_to_horizon(self) : walk(self, is_guarded, false);
+    if (outcome == AMT_NO_PATH && !is_long && search->retry_beam > 0 &&
+        search->retry_beam < search->beam)
+        outcome = walk(self, is_guarded, true);
+    if (outcome != AMT_ALIGNED)
+        return (amt_pass_result){.outcome = outcome};
+    const amt_pass_result result = {.log_likelihood = self->trellis.log_likelihood /
+                                                      (is_guarded ? 1 : self->terms.power),
+                                    .n_frames = (uint32_t)self->trellis.bands.n};
+    amt_trellis_backward(&self->trellis, &self->graph, search, self->counts);
+    if (is_guarded)
+        amt_guard_judge(&self->guard, &self->trellis, &self->graph, &self->emissions,
+                        self->terms.misfit);
+    if (is_guarded && self->terms.power < 1)
+        soften_visits(self);
+    if (!is_guarded || self->terms.is_guarded || leave_out_misfits(self))
+        return result;
+    memset(self->counts, 0, self->transitions.n * sizeof *self->counts);
+    return (amt_pass_result){.outcome = AMT_NO_PATH};
+}
+
 amt_pass_result amt_aligner_run(amt_aligner *aligner, amt_reader item) {
-    const amt_search_settings *search = &aligner->terms.search;
     const amt_spoken spoken = aligner->spoken =
         amt_spoken_of(item, aligner->space.n_cepstra, aligner->terms.copies);
     amt_features_compute(&aligner->features, &aligner->space, aligner->kernel, spoken.cepstra,
                          spoken.lengths, spoken.n_parts);
     amt_emissions_load(&aligner->emissions, &aligner->features);
     build_graph(aligner, spoken.script);
-    const bool is_long = spoken.lengths[0] > AMT_LONG_FRAMES,
-               is_cut_off =
-                   is_long && aligner->terms.horizon && aligner->terms.horizon < spoken.lengths[0],
-               is_guarded = (is_long && !is_cut_off) || aligner->terms.is_guarded;
-    amt_outcome outcome = is_cut_off ? walk_to_horizon(aligner) : walk(aligner, is_guarded, false);
-    if (outcome == AMT_NO_PATH && !is_long && search->retry_beam > 0 &&
-        search->retry_beam < search->beam)
-        outcome = walk(aligner, is_guarded, true);
-    if (outcome != AMT_ALIGNED)
-        return (amt_pass_result){.outcome = outcome};
-    amt_trellis_backward(&aligner->trellis, &aligner->graph, search, aligner->counts);
-    if (is_guarded)
-        amt_guard_judge(&aligner->guard, &aligner->trellis, &aligner->graph, &aligner->emissions,
-                        aligner->terms.misfit);
-    if (is_guarded && !aligner->terms.is_guarded && !leave_out_misfits(aligner)) {
-        memset(aligner->counts, 0, aligner->transitions.n * sizeof *aligner->counts);
-        return (amt_pass_result){.outcome = AMT_NO_PATH};
-    }
-    if (spoken.n_parts > 1)
+    const amt_pass_result result = find_visits(aligner);
+    if (result.outcome == AMT_ALIGNED && spoken.n_parts > 1)
         stretch_visits(aligner);
-    return (amt_pass_result){.log_likelihood = aligner->trellis.log_likelihood /
-                                               (is_guarded ? 1 : aligner->terms.power),
-                             .n_frames = (uint32_t)aligner->trellis.bands.n,
-                             .outcome = outcome};
+    return result;
 }

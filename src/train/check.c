@@ -34,7 +34,7 @@ static double estimate_memory(const amt_session *session, const amt_settings *si
            UTTERANCE_BYTES * (double)session->corpus.utterances.n;
 }
 
-static void summarise(const amt_session *session, amt_corpus_summary *summary) {
+static void summarise(amt_session *session, amt_corpus_summary *summary) {
     const amt_corpus *corpus = &session->corpus;
     amt_settings sized;
     amt_settings_for_stage(&session->settings, session->settings.n_stages - 1, &sized);

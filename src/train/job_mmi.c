@@ -117,25 +117,22 @@ static void judge(void *context, int frame, uint32_t senone, uint32_t phone, flo
         self->right += phone_of(self, visit) == phone ? posterior * visit->posterior : 0;
 }
 
-/* Returns the recording's log-likelihood in the loop. */
-static double walk_rivals(mmi_job *self) {
+static void walk_rivals(mmi_job *self) {
     amt_aligner *aligner = &self->aligner;
     amt_loop_walk walk = {.beam = (float)self->terms.settings.beam,
                           .least = LEAST_POSTERIOR,
                           .context = self,
                           .weigh = weigh,
                           .visit = self->terms.n_sums ? cancel : judge};
-    double own = 0;
+
     self->n_parts = (float)aligner->spoken.n_parts;
     self->right = self->latest = 0;
     index_visits(self);
     for (int part = 0; part < aligner->spoken.n_parts; part++, walk.first_frame += walk.n_frames) {
         walk.n_frames = (int)aligner->spoken.lengths[part];
         amt_emissions_start(&aligner->emissions, (float)self->terms.settings.acoustic_scale);
-        const double log_likelihood = amt_loop_run(&self->loop, &aligner->emissions, &walk);
-        own = part ? own : log_likelihood;
+        amt_loop_run(&self->loop, &aligner->emissions, &walk);
     }
-    return own;
 }
 
 static void run_mmi(void *state, amt_reader item, const amt_tally *tally, amt_buffer *result) {
@@ -145,9 +142,7 @@ static void run_mmi(void *state, amt_reader item, const amt_tally *tally, amt_bu
         self->halves[0] = *tally;
         self->halves[1] = (amt_tally){self->terms.n_sums ? tally->sums + self->terms.n_sums : NULL,
                                       tally->stripes};
-        const double rivals = walk_rivals(self);
-
-        answer.objective = answer.log_likelihood * self->terms.settings.acoustic_scale - rivals;
+        walk_rivals(self);
         answer.right_frames = self->right;
         if (self->terms.n_sums) {
             flush(self);

@@ -24,7 +24,7 @@ typedef struct {
 /* The next five take utterances, as amt_spoken reads them, and their result is this. */
 typedef struct {
     double log_likelihood;
-    double objective, right_frames; /* of amt_mmi_job alone */
+    double right_frames; /* of amt_mmi_job alone */
     uint32_t n_frames, outcome;
 } amt_pass_result;
 

@@ -77,7 +77,7 @@ static void add_up(const pass_context *context, amt_pass *pass) {
     for (size_t u = 0; u < context->session->corpus.utterances.n; u++) {
         const amt_pass_result *result = &context->results[u];
         pass->totals.log_likelihood += result->log_likelihood;
-        pass->totals.objective += result->objective;
+
         pass->totals.right_frames += result->right_frames;
         pass->n_frames += result->n_frames;
     }

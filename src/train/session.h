@@ -31,7 +31,8 @@ typedef struct {
     uint64_t n_frames;
     float mean_cepstrum[AMT_MAX_CEPSTRA], largest_cepstra[AMT_MAX_CEPSTRA];
 
-    bool *named; /* [utterance]: its skipping has been reported */
+    size_t n_triphones; /* that the transcripts can hold; 0 until amt_size_resolve needs it */
+    bool *named;        /* [utterance]: its skipping has been reported */
 
     /* For the time left, in units of one pass with single densities. */
     double work_done, work_now, work_after, seconds_per_unit;

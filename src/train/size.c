@@ -4,28 +4,66 @@
 
 #include "amtrain/base/numeric.h"
 #include "stages.h"
+#include "transcripts.h"
+
+/* A senone pools this many triphones, or it would learn the corpus's few words by heart. */
+enum { TRIPHONES_PER_SENONE = 6, FRAMES_PER_DENSITY = 96 };
 
 void amt_size_presume(amt_settings *settings, const amt_model *given) {
     amt_model_settings *model = &settings->model;
     if (given && given->tied.width &&
         amt_settings_origin(settings, "model.type") == AMT_FROM_DEFAULT)
         model->type = given->tied.codebooks->occupancies.n == 1 ? AMT_MODEL_SEMI : AMT_MODEL_PTM;
-    if (settings->recipe != AMT_RECIPE_SPHINXTRAIN || model->type == AMT_MODEL_CONTINUOUS)
+    if (model->type == AMT_MODEL_CONTINUOUS)
         return;
-    if (settings->frontend.feat == AMT_FEAT_AUTO && !model->streams.text[0])
-        settings->frontend.feat = AMT_FEAT_S2_4X;
-    if (amt_settings_origin(settings, "model.densities") <= AMT_FROM_RECIPE)
+    /* PocketSphinx limits each stream's range of scores, so with a transform's one stream it cannot
+     * prune. */
+    if (settings->frontend.feat == AMT_FEAT_AUTO && !model->streams.text[0]) {
+        if (given && given->space.n_streams > 1 && given->space.feat != AMT_FEAT_S2_4X) {
+            amt_buffer svspec = {0};
+            amt_space_put_svspec(&given->space, &svspec);
+            model->streams = amt_path_format("%s", amt_buffer_text(&svspec));
+            amt_buffer_free(&svspec);
+        }
+        settings->frontend.feat = given ? given->space.feat : AMT_FEAT_S2_4X;
+    }
+    if (settings->recipe == AMT_RECIPE_SPHINXTRAIN &&
+        amt_settings_origin(settings, "model.densities") <= AMT_FROM_RECIPE)
         model->densities = model->type == AMT_MODEL_PTM ? 64 : 256;
 }
 
-void amt_size_resolve(const amt_session *session, amt_settings *settings) {
+static int choose_senones(amt_session *session, const amt_settings *settings, double hours) {
     const amt_phones *phones = &session->corpus.dictionary.phones;
+    if (!session->n_triphones) {
+        amt_tying untied;
+        amt_transcripts_triphones(session, &session->settings.search, 1, &untied);
+        session->n_triphones = untied.triphones.n;
+        amt_tying_free(&untied);
+    }
+    const double by_amount = fmin(370 * amt_pow(hours, 0.67), 700 * amt_pow(hours, 0.36));
+    const double senones = fmin(by_amount, (double)session->n_triphones / TRIPHONES_PER_SENONE);
+    return AMT_MIN(AMT_MAX(10 * (int)(senones / 10 + 0.5), phones->n * settings->model.states),
+                   amt_stages_max_senones(settings, phones));
+}
+
+static int choose_densities(const amt_session *session, const amt_model_settings *model,
+                            double hours) {
+    if (model->type != AMT_MODEL_CONTINUOUS)
+        return (model->type == AMT_MODEL_PTM ? 32 : 128)
+               << (hours >= 0.25) << (model->type == AMT_MODEL_PTM && hours >= 2);
+    const int n_senones =
+        model->triphones ? model->senones : session->corpus.dictionary.phones.n * model->states;
+    const double affordable = (double)session->n_frames / n_senones / FRAMES_PER_DENSITY;
+    int densities = 4;
+    while (densities < 32 && densities * sqrt(2) < affordable)
+        densities *= 2;
+    return densities;
+}
+
+void amt_size_resolve(amt_session *session, amt_settings *settings) {
     const double hours = (double)session->n_frames / settings->frontend.frate / 3600;
-    const double senones = fmin(370 * amt_pow(hours, 0.67), 700 * amt_pow(hours, 0.36));
     if (!settings->model.senones)
-        settings->model.senones =
-            AMT_MIN(AMT_MAX(10 * (int)(senones / 10 + 0.5), phones->n * settings->model.states),
-                    amt_stages_max_senones(settings, phones));
+        settings->model.senones = choose_senones(session, settings, hours);
     if (!settings->model.densities)
-        settings->model.densities = hours < 0.1 ? 4 : hours < 2 ? 8 : hours < 50 ? 16 : 32;
+        settings->model.densities = choose_densities(session, &settings->model, hours);
 }

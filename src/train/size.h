@@ -4,11 +4,11 @@
 
 #include "session.h"
 
-/* Fills in what follows from the type of model: a given one's type, and SphinxTrain's features and
- * size for ptm and semi in its recipe. */
+/* Fills in what follows from the type of model: a given one's type, the features of ptm and semi,
+ * and their size in SphinxTrain's recipe. */
 void amt_size_presume(amt_settings *settings, const amt_model *given);
 
 /* Replaces `auto` in model.senones and model.densities. */
-void amt_size_resolve(const amt_session *session, amt_settings *settings);
+void amt_size_resolve(amt_session *session, amt_settings *settings);
 
 #endif

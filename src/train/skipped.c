@@ -1,9 +1,13 @@
 /* Saying what was left out, and why. */
 #include "amtrain/base/text.h"
 #include "amtrain/hmm/trellis.h"
+#include "jobs.h"
 #include "session.h"
 
-static const char *explain(uint32_t outcome) {
+static const char *explain(uint32_t outcome, uint32_t n_frames) {
+    if (outcome == AMT_NO_PATH && n_frames > AMT_LONG_FRAMES)
+        return "the long recording cannot be aligned with its transcript; check the transcript, "
+               "add some short utterances, or start from a model with --model";
     if (outcome == AMT_TOO_SHORT)
         return "the recording is too short for its transcript; check that they belong together";
     if (outcome == AMT_MISFIT)
@@ -38,7 +42,8 @@ static bool next_skipped(const amt_session *session, const amt_failures *failure
         if (cursor->n_failures_seen < failures->n &&
             failures->at[cursor->n_failures_seen].utterance == utterance)
             amt_error_set(&cursor->reason, "%s",
-                          explain(failures->at[cursor->n_failures_seen++].outcome));
+                          explain(failures->at[cursor->n_failures_seen++].outcome,
+                                  session->frames[utterance]));
         else if (problem >= 0)
             amt_problem_describe(corpus->problems, (size_t)problem, &cursor->reason);
         else

@@ -68,7 +68,7 @@ static amt_status deal(mmi_step *step, amt_pass *pass, amt_error *error) {
     pass->type = &amt_mmi_job;
     pass->more = amt_reader_of(step->more.at, step->more.n);
     pass->n_sums = 2 * terms.n_sums;
-    pass->power = getenv("X_POW") ? (float)atof(getenv("X_POW")) : 1;
+    pass->power = (float)terms.settings.acoustic_scale;
     return amt_pass_deal(step->session, step->settings, pass, &step->training->failures, error);
 }
 
@@ -77,8 +77,6 @@ static amt_status judge(mmi_step *step, const amt_model *model, double *score, a
     amt_pass pass = {.model = model, .chosen = step->held_out, .is_quiet = true};
     AMT_TRY(deal(step, &pass, error));
     *score = pass.totals.right_frames / (double)AMT_MAX(pass.n_frames, 1);
-    amt_session_tell(step->session, AMT_EVENT_NOTE, "held-out objective %.5f",
-                     pass.totals.objective / (double)pass.n_frames);
     return AMT_OK;
 }
 

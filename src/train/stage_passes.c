@@ -128,10 +128,7 @@ static uint32_t final_width(const amt_settings *settings) {
 
 /* K-means makes the codebooks this large, and splitting does the rest. */
 static uint32_t first_width(const amt_settings *settings) {
-    return amt_stage_ties_gaussians(settings)
-               ? AMT_MAX(final_width(settings) / (getenv("X_FW") ? atoi(getenv("X_FW")) : 4),
-                         AMT_TOP_N)
-               : 1;
+    return amt_stage_ties_gaussians(settings) ? AMT_MAX(final_width(settings) / 4, AMT_TOP_N) : 1;
 }
 
 static size_t count_densities(const amt_model *model) {

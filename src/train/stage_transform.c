@@ -26,15 +26,13 @@ static amt_status gather(amt_session *session, const amt_settings *settings, amt
 static amt_status transform(amt_session *session, const amt_settings *settings,
                             amt_training *training, const amt_space *raw, amt_error *error) {
     amt_scatter scatter = {0};
-    amt_status status = AMT_OK;
-    if ((raw ? raw : &training->model.space)->feat == AMT_FEAT_S2_4X)
-        amt_session_tell(session, AMT_EVENT_NOTE, "no %s: PocketSphinx cannot transform s2_4x",
-                         session->progress->stage);
-    else
-        status = gather(session, settings, training, raw, &scatter, error);
-    if (status == AMT_OK && scatter.values && raw)
+    if (!raw && training->model.space.feat == AMT_FEAT_S2_4X)
+        return AMT_FAIL(error,
+                        "PocketSphinx cannot transform s2_4x; put an `lda` stage before `mllt`");
+    const amt_status status = gather(session, settings, training, raw, &scatter, error);
+    if (status == AMT_OK && raw)
         amt_lda(&training->model, &scatter, *raw, AMT_MIN(settings->model.dimensions, raw->n_dims));
-    else if (status == AMT_OK && scatter.values)
+    else if (status == AMT_OK)
         amt_mllt(&training->model, &scatter, &settings->train, session->n_threads);
     free(scatter.values);
     training->position.done = status == AMT_OK;
@@ -43,9 +41,9 @@ static amt_status transform(amt_session *session, const amt_settings *settings,
 
 static amt_status step_lda(amt_session *session, const amt_settings *settings,
                            amt_training *training, amt_error *error) {
-    const int feat = settings->frontend.feat;
+
     const amt_space raw =
-        amt_space_raw(feat == AMT_FEAT_AUTO ? AMT_FEAT_SPLICE_4 : feat, settings->frontend.ncep);
+        amt_space_raw(amt_feat_for_lda(settings->frontend.feat), settings->frontend.ncep);
     return transform(session, settings, training, &raw, error);
 }
 

@@ -16,6 +16,12 @@ const amt_stage_kind *amt_stage_find(const char *name) {
     return NULL;
 }
 
+bool amt_stage_is_idle(const amt_stage_kind *kind, const amt_settings *settings) {
+    if (kind == &amt_stage_lda || kind == &amt_stage_mllt)
+        return settings->frontend.feat == AMT_FEAT_S2_4X || settings->model.streams.text[0];
+    return !settings->model.triphones && (kind == &amt_stage_untied || kind == &amt_stage_trees);
+}
+
 int amt_stages_max_senones(const amt_settings *settings, const amt_phones *phones) {
     return AMT_MAX_SENONES - phones->n * settings->model.states;
 }
@@ -53,6 +59,8 @@ static amt_status check_stage(const amt_settings *during, int place, const amt_p
                         "stage %d is %s, but monophones must be the first stage and only that, "
                         "unless --model gives a start; reorder `stages`",
                         place + 1, name);
+    if (amt_stage_is_idle(kind, during))
+        return AMT_OK;
     model->exists = true;
     model->shares_gaussians &= kind != &amt_stage_monophones;
     if (model->shares_gaussians && kind != &amt_stage_mixtures && kind != &amt_stage_mmi &&
@@ -67,11 +75,11 @@ static amt_status check_stage(const amt_settings *during, int place, const amt_p
                         "included; set model.senones to %d or less",
                         AMT_MAX_SENONES, amt_stages_max_senones(during, phones));
     model->is_untied = kind == &amt_stage_untied || (model->is_untied && kind != &amt_stage_trees);
-    if (kind == &amt_stage_lda && feat != AMT_FEAT_S2_4X) {
+    if (kind == &amt_stage_lda) {
         model->is_transformed = true;
-        model->n_dims = AMT_MIN(during->model.dimensions,
-                                amt_feat_terms(feat == AMT_FEAT_AUTO ? AMT_FEAT_SPLICE_4 : feat,
-                                               during->frontend.ncep, NULL));
+        model->n_dims =
+            AMT_MIN(during->model.dimensions,
+                    amt_feat_terms(amt_feat_for_lda(feat), during->frontend.ncep, NULL));
     }
     if (kind != &amt_stage_mixtures || model->shares_gaussians || !amt_stage_ties_gaussians(during))
         return AMT_OK;
@@ -97,8 +105,8 @@ amt_status amt_stages_check(const amt_settings *settings, const amt_phones *phon
         return AMT_FAIL(
             error, "the recipe leaves its triphones untied; add a `trees` stage after `untied`");
     if (amt_feat_is_spliced(feat) && !model.is_transformed)
-        return AMT_FAIL(error,
-                        "spliced frames need an `lda` stage; add one, or unset frontend.feat");
+        return AMT_FAIL(error, "spliced frames need an `lda` stage and no model.streams; add the "
+                               "stage, or unset frontend.feat");
     if (is_continuous && !model.shares_gaussians &&
         ((given && given->space.feat == AMT_FEAT_S2_4X && !model.is_transformed) ||
          feat == AMT_FEAT_S2_4X || settings->model.streams.text[0]))

@@ -36,9 +36,8 @@ static inline bool amt_stage_ties_gaussians(const amt_settings *settings) {
     return settings->model.type != AMT_MODEL_CONTINUOUS && !settings->train.max_densities;
 }
 
-static inline bool amt_stage_is_idle(const amt_stage_kind *kind, const amt_settings *settings) {
-    return !settings->model.triphones && (kind == &amt_stage_untied || kind == &amt_stage_trees);
-}
+/* Whether the settings leave it nothing to do. */
+bool amt_stage_is_idle(const amt_stage_kind *kind, const amt_settings *settings);
 
 static inline double amt_stage_pass_work(uint32_t width) {
     return 0.9 + 0.1 * AMT_MAX(width, 1);

@@ -16,7 +16,7 @@ typedef struct {
 } trainer;
 
 static const amt_stage_kind *enter_stage(trainer *self, uint32_t stage) {
-    const amt_session *session = &self->session;
+    amt_session *session = &self->session;
     amt_settings_for_stage(&session->settings, (int)stage, &self->during);
     amt_size_resolve(session, &self->during);
     return amt_stage_find(session->settings.stages[stage].name);
@@ -106,12 +106,15 @@ static amt_status prepare(trainer *self, amt_error *error) {
     amt_settings *settings = &session->settings;
     AMT_TRY(amt_dataset_load(session, &self->training.model, AMT_CEPSTRA_KEPT, error));
     survey_stages(self);
-    amt_session_tell(session, AMT_EVENT_NOTE,
-                     "%zu utterances, %.2f hours, %d phones; aiming at %d senones of %d densities",
-                     session->progress->utterances_used,
-                     (double)session->n_frames / settings->frontend.frate / 3600,
-                     session->corpus.dictionary.phones.n, self->during.model.senones,
-                     self->during.model.densities);
+    amt_session_tell(
+        session, AMT_EVENT_NOTE,
+        "%zu utterances, %.2f hours, %d phones%s; aiming at %d senones of %d densities",
+        session->progress->utterances_used,
+        (double)session->n_frames / settings->frontend.frate / 3600,
+        session->corpus.dictionary.phones.n,
+        session->n_triphones ? amt_path_format(" in %zu contexts", session->n_triphones).text : "",
+        self->during.model.triphones ? self->during.model.senones : 0,
+        self->during.model.densities);
     AMT_TRY(amt_checkpoints_resume(&self->checkpoints, session, &self->training, error));
     return show_position(self, error);
 }

@@ -55,7 +55,7 @@ START_TEST(errors_give_the_line_and_the_nearest_key) {
          "p.yaml:3: model.densities cannot be '999'; it takes: auto, or whole numbers 1 to 256"},
         {"model.states: 3.5\n", "p.yaml:1: model.states cannot be '3.5'"},
         {"search.beam: nan\n", "search.beam cannot be 'nan'"},
-        {"recipe: quick\n", "it takes: default, fast, sphinxtrain"},
+        {"recipe: quick\n", "it takes: default, fast, best, sphinxtrain"},
         {"model.states: 3\nmodel:\n  states: 5\n", "p.yaml:3: model.states is set twice"},
         {"model.states: [3]\n", "model.states takes one plain value"},
         {"model:\n\tstates: 3\n", "p.yaml:2: this is not valid YAML"},

@@ -38,9 +38,9 @@ test_what_the_user_changed_is_honoured_or_listed() {
     mv p/wav p/audio
     configure -e 's/(NUM_FILT =) 25/\1 30/; s/(TIED_STATES =) 200/\1 170/; s/(STATESPERHMM =) 3/\1 5/' -e "s/(SKIPSTATE =) 'no'/\\1 'yes'/" \
         -e 's#(LISTOFFILES +=).*#\1 $CFG_BASE_DIR . "/lists/" . '"'all.ctl';#" -e 's#(CFG_DICTIONARY +=).*#\1 "${CFG_LIST_DIR}/$CFG_DB_NAME.lex";#' \
-        -e 's#(WAVFILES_DIR =).*#\1 "C:/Users/someone/demo/audio";#' -e "s/(CFG_MMIE =) \"no\"/\\1 'yes'/" -e 's/(FINAL_NUM_DENSITIES =) 8/\1 32/'
+        -e 's#(WAVFILES_DIR =).*#\1 "C:/Users/someone/demo/audio";#' -e "s/(CFG_VTLN =) 'no'/\\1 'yes'/" -e 's/(FINAL_NUM_DENSITIES =) 8/\1 32/'
     expect_clean_model changed
-    expect_text 'sphinx_train.cfg:[0-9]+: \$CFG_MMIE = yes' last.log
+    expect_text 'sphinx_train.cfg:[0-9]+: \$CFG_VTLN = yes' last.log
     expect_text 'FINAL_NUM_DENSITIES, as model.densities is set to 2' last.log
     expect_text "gives the files' places, and .*N_TIED_STATES=170" last.log
 
@@ -55,6 +55,17 @@ test_what_the_user_changed_is_honoured_or_listed() {
     expect_training 24 0
     expect_text '^0 n_tri$' out/model/mdef
     expect_decoding 90
+    fresh
+
+    echo 'PAUSE SIL' >p/etc/asked
+    configure -e "s/^(.CFG_HMM_TYPE =) '.cont.'/\\1 '.ptm.'/; s/(CFG_(LDA_MLLT|MMIE|FORCEDALIGN) =) .no./\\1 'yes'/; s/(CFG_FEATURE =) .s2_4x./\\1 '1s_c_d_dd'/" \
+        -e "s/(MAKE_QUESTS =) .yes./\\1 'no'/; s#(QUESTION_SET =).*#\\1 'etc/asked';#"
+    expect_status 0 "$amtrain" train p -o out --set recipe=sphinxtrain --set train.max_passes=2
+    [[ $(jq -r 'select(.event == "stage").stage' out/events.jsonl | xargs) == 'features monophones align lda mllt untied trees mixtures mmi writing' ]]
+    expect_json out/status.json '.densities > 8'
+    [[ -e out/model/sendump && -e out/model/feature_transform ]]
+    rm p/etc/asked
+    expect_refusal 'etc/asked'
 }
 
 # shellcheck disable=SC2016 # Perl's variables

@@ -239,6 +239,47 @@ START_TEST(likelihoods_posteriors_and_counts_agree) {
 }
 END_TEST
 
+/* The best path through the graph, by a plain table in doubles. */
+static double best_path(void) {
+    static double best[MAX_FRAMES][MAX_PHONES * AMT_MAX_STATES * 8];
+    ck_assert_uint_le(graph.n_states, AMT_COUNT(*best));
+    memset(best, 0, sizeof best);
+    AMT_EACH (const amt_arc, entry, graph.entries)
+        best[0][entry->state] =
+            entry->probability * world.emissions[0][graph.states.at[entry->state].senone];
+    const int last = world.scenario.n_frames - 1;
+    for (int t = 1; t <= last; t++)
+        for (int j = 0; j < graph.n_states; j++)
+            for (uint32_t a = graph.states.at[j].first_arc; a < graph.states.at[j + 1].first_arc;
+                 a++)
+                best[t][j] = fmax(best[t][j], best[t - 1][graph.arcs.at[a].state] *
+                                                  graph.arcs.at[a].probability *
+                                                  world.emissions[t][graph.states.at[j].senone]);
+    double most = 0;
+    AMT_EACH (const amt_arc, exit, graph.exits)
+        most = fmax(most, best[last][exit->state] * exit->probability);
+    return most;
+}
+
+START_TEST(viterbi_follows_the_best_path_alone) {
+    make_world((scenario){"BEE A CAB", 2, 19, true, true}, 3);
+    trellis.viterbi = true;
+    ck_assert_int_eq(align(1e-280), AMT_ALIGNED);
+    ck_assert_double_eq_tol(trellis.log_likelihood, log(best_path()), 1e-4);
+    double counts[MAX_TRANSITIONS] = {0}, log_path = 0;
+    amt_trellis_backward(&trellis, &graph, &world.search, counts);
+    ck_assert_uint_eq(trellis.visits.n, 19);
+    AMT_EACH (const amt_visit, visit, trellis.visits)
+        log_path += log(world.emissions[visit->frame][graph.states.at[visit->state].senone]);
+    for (size_t i = 0; i < world.model.transitions.n; i++)
+        log_path += counts[i] > 0 ? counts[i] * log((double)world.model.transitions.at[i]) : 0;
+    /* What is left is the prior of the pronunciations and silences. */
+    ck_assert_double_gt(log_path, trellis.log_likelihood);
+    ck_assert_double_lt(log_path, trellis.log_likelihood - log(0.1 * 0.1 * 0.2 * 0.2 / 6) + 1e-3);
+    free_world();
+}
+END_TEST
+
 START_TEST(sentence_marks_are_just_the_optional_silences) {
     make_world((scenario){"A BEE", 3, 15, false, true}, 1);
     ck_assert_int_eq(align(1e-280), AMT_ALIGNED);
@@ -262,5 +303,5 @@ START_TEST(failures_have_their_cause) {
 }
 END_TEST
 
-TESTS(likelihoods_posteriors_and_counts_agree, sentence_marks_are_just_the_optional_silences,
-      failures_have_their_cause)
+TESTS(likelihoods_posteriors_and_counts_agree, viterbi_follows_the_best_path_alone,
+      sentence_marks_are_just_the_optional_silences, failures_have_their_cause)

@@ -12,12 +12,13 @@ typedef struct {
 } fuzz_target;
 
 extern const fuzz_target fuzz_settings, fuzz_cfg, fuzz_dictionary, fuzz_transcripts, fuzz_kaldi;
-extern const fuzz_target fuzz_audio, fuzz_model, fuzz_checkpoint, fuzz_messages, fuzz_pieces;
+extern const fuzz_target fuzz_audio, fuzz_model, fuzz_tied_model, fuzz_checkpoint, fuzz_messages,
+    fuzz_pieces;
 
 #define FUZZ_TARGETS                                                                               \
     {                                                                                              \
         &fuzz_settings, &fuzz_cfg, &fuzz_dictionary, &fuzz_transcripts, &fuzz_kaldi, &fuzz_audio,  \
-            &fuzz_model, &fuzz_checkpoint, &fuzz_messages, &fuzz_pieces                            \
+            &fuzz_model, &fuzz_tied_model, &fuzz_checkpoint, &fuzz_messages, &fuzz_pieces          \
     }
 
 /* An input holds several parts, with this between. */

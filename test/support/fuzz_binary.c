@@ -22,6 +22,7 @@ static void seed_audio(amt_buffer *input) {
 
 /* Other formats' headers are libsndfile's alone to read. */
 static bool run_audio(amt_reader input) {
+    static amt_cuts cuts;
     amt_floats samples = {0}, kept = {0};
     amt_audio_facts facts;
     amt_error error;
@@ -32,7 +33,7 @@ static bool run_audio(amt_reader input) {
             &samples, &facts, &error);
         accepted &= !fault;
         if (!fault)
-            amt_audio_cut_zeros(samples.at, samples.n, AMT_USUAL_RATE, &kept);
+            amt_audio_cut_zeros(samples.at, samples.n, AMT_USUAL_RATE, &kept, &cuts);
     }
     accepted &= !amt_mfc_decode(fuzz_next_part(&input), 2, &samples, &error);
     free(samples.at);
@@ -93,15 +94,15 @@ static void seed_model(amt_buffer *input) {
         amt_s3_put_array(input, i == 3 ? transition_sizes : sizes, i < 2 ? 4 : 3, arrays[i]);
     }
     amt_put_format(input, FUZZ_BREAK
-                   "-feat 1s_c -ncep 2 -svspec 0-1\n-nfilt 25 -cmn live\n-upperf 6800\n-nfft 0\n");
+                   "-feat 1s_c -ncep 3 -svspec 0-2\n-nfilt 25 -cmn live\n-upperf 6800\n-nfft 0\n");
     amt_model_free(&model);
 }
 
-static bool run_model(amt_reader input) {
+static bool read_model(amt_reader input, const char *const *paths) {
     static amt_model model;
-    fuzz_write_parts(&input,
-                     (const char *[]){"m/mdef", "m/means", "m/variances", "m/mixture_weights",
-                                      "m/transition_matrices", "m/feat.params", NULL});
+    amt_error unused;
+    amt_folder_remove("m", &unused);
+    fuzz_write_parts(&input, paths);
     amt_error error;
     static amt_settings settings;
     amt_settings_init(&settings);
@@ -116,7 +117,43 @@ static bool run_model(amt_reader input) {
     return has_frontend && has_model;
 }
 
+static bool run_model(amt_reader input) {
+    return read_model(input,
+                      (const char *[]){"m/mdef", "m/means", "m/variances", "m/mixture_weights",
+                                       "m/transition_matrices", "m/feat.params", NULL});
+}
+
 const fuzz_target fuzz_model = {"model", seed_model, run_model};
+
+/* A semi-continuous model of one phone with one state, after a transform. */
+static void seed_tied_model(amt_buffer *input) {
+    static const uint32_t mdef[] = {0x46444D42, 1, 0,        1, 2, 1, 1, 2, 1, 2, 3,
+                                    0,          0, 0x4C4953, 0, 0, 1, 1, 0, 0, 2, 0x10000},
+                          shape[] = {1, 1, 4, 2, 8}, dump[] = {2, 't', 0, 4, 2, 1, 2};
+    static const float ones[] = {1, 1, 1, 1, 1, 1, 1, 1};
+    AMT_PUT(input, mdef);
+    for (int i = 0; i < 4; i++) {
+        amt_put_format(input, FUZZ_BREAK "s3\nendhdr\n\x44\x33\x22\x11");
+        if (i < 2) {
+            AMT_PUT(input, shape);
+            AMT_PUT(input, ones);
+        } else {
+            amt_s3_put_array(input, (uint32_t[]){1, (uint32_t)i - 1, 2}, 3, ones);
+        }
+    }
+    amt_put_format(input, FUZZ_BREAK);
+    amt_put(input, dump, 6);
+    amt_put(input, dump + 2, sizeof dump - 2 * sizeof *dump);
+    amt_put_format(input, FUZZ_BREAK "-feat 1s_c -ncep 2 -svspec 1,0 -ldadim 2\n");
+}
+
+static bool run_tied_model(amt_reader input) {
+    return read_model(input,
+                      (const char *[]){"m/mdef", "m/means", "m/variances", "m/transition_matrices",
+                                       "m/feature_transform", "m/sendump", "m/feat.params", NULL});
+}
+
+const fuzz_target fuzz_tied_model = {"tied_model", seed_tied_model, run_tied_model};
 
 static void seed_checkpoint(amt_buffer *input) {
     amt_training training = {.position = {.width = 1}};

@@ -35,6 +35,11 @@ enum {
     AMT_MAX_DIMS = 4 * AMT_MAX_CEPSTRA
 };
 
+/* What an `lda` stage transforms. */
+static inline int amt_feat_for_lda(int feat) {
+    return feat == AMT_FEAT_AUTO ? AMT_FEAT_SPLICE_3 : feat;
+}
+
 static inline bool amt_feat_is_spliced(int feat) {
     return feat == AMT_FEAT_SPLICE_3 || feat == AMT_FEAT_SPLICE_4;
 }

@@ -1,7 +1,8 @@
 /* A model's feature space: how cepstra become the vectors that it scores.
  *
  * `feat` makes a raw vector from the cepstra around a frame. A transform, if there is one,
- * multiplies that. The result's dimensions are then dealt to streams. */
+ * multiplies that. Otherwise its dimensions may be dealt to streams: PocketSphinx cannot do both.
+ */
 #ifndef AMTRAIN_FRONTEND_SPACE_H
 #define AMTRAIN_FRONTEND_SPACE_H
 

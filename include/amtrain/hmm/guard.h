@@ -28,6 +28,8 @@ void amt_guard_free(amt_guard *guard);
 /* Scores the background, for the first `n_frames` of the loaded emissions. */
 void amt_guard_prepare(amt_guard *guard, amt_emissions *emissions, int n_frames);
 
+amt_floor amt_guard_floor(const amt_guard *guard);
+
 /* In place of amt_trellis_forward. With `may_stop_short`, the last words need not be spoken. */
 amt_outcome amt_guard_forward(const amt_guard *guard, amt_trellis *trellis, const amt_graph *graph,
                               amt_emissions *emissions, double beam, bool may_stop_short);
