@@ -189,7 +189,7 @@ const setting amt_setting_table[] = {
 
     {KEY(adapt.method, NOTHING), CHOICE("auto, mllr, map, both"), "auto",
      "auto: MLLR, and MAP after it if there is a minute of speech."},
-    {KEY(adapt.inertia, NOTHING), NUMBER(0.1, 10000), "10",
+    {KEY(adapt.inertia, NOTHING), NUMBER(0.1, 10000), "4",
      "In MAP, the frames that a Gaussian's old mean counts for."},
 
     {KEY(evaluate.decoder, NOTHING), TEXT, "pocketsphinx_batch",

@@ -7,7 +7,7 @@
 
 /* With less speech, MAP moves the few senones that were heard and leaves their neighbours behind.
  */
-enum { MAP_SECONDS = 60, MLLR_PASSES = 2, MAP_PASSES = 3 };
+enum { MAP_SECONDS = 60, MLLR_PASSES = 2, MAP_PASSES = 6 };
 
 typedef struct {
     amt_session session;

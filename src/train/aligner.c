@@ -125,9 +125,8 @@ static amt_outcome walk(amt_aligner *self, bool is_guarded, bool is_retry) {
     if (is_guarded)
         return amt_guard_forward(&self->guard, &self->trellis, &self->graph, &self->emissions, beam,
                                  n_frames > AMT_LONG_FRAMES);
-    amt_emissions_start(&self->emissions, self->terms.power);
-    return amt_trellis_forward(&self->trellis, &self->graph, &self->emissions, n_frames,
-                               self->terms.power < 1 ? amt_pow(beam, self->terms.power) : beam);
+    amt_emissions_start(&self->emissions, 1);
+    return amt_trellis_forward(&self->trellis, &self->graph, &self->emissions, n_frames, beam);
 }
 
 /* Both lists are in order of frames, but the visits backwards. False if half or more is lost. */
@@ -169,15 +168,17 @@ static void stretch_visits(amt_aligner *self) {
     }
 }
 
-/* The guard needs the likelihoods as they are, so a long recording is walked once more with them
- * raised to the power. If that loses its way, the recording counts for nothing. */
-static void soften_visits(amt_aligner *self) {
+/* Replaces the visits by those with the likelihoods raised to the power. If that loses its way, the
+ * recording counts for nothing. */
+static void soften_visits(amt_aligner *self, bool is_guarded) {
     const float power = self->terms.power;
     amt_emissions_start(&self->emissions, power);
-    self->emissions.floor = amt_guard_floor(&self->guard);
+    if (is_guarded)
+        self->emissions.floor = amt_guard_floor(&self->guard);
     self->trellis.visits.n = 0;
-    if (amt_trellis_forward(&self->trellis, &self->graph, &self->emissions, self->guard.n_frames,
-                            amt_pow(self->terms.search.beam, AMT_MIN(3 * power, 1))) == AMT_ALIGNED)
+    if (amt_trellis_forward(&self->trellis, &self->graph, &self->emissions,
+                            (int)self->spoken.lengths[0],
+                            amt_pow(self->terms.search.beam, AMT_MIN(2 * power, 1))) == AMT_ALIGNED)
         amt_trellis_backward(&self->trellis, &self->graph, &self->terms.search, self->counts);
 }
 
@@ -193,15 +194,14 @@ static amt_pass_result find_visits(amt_aligner *self) {
         outcome = walk(self, is_guarded, true);
     if (outcome != AMT_ALIGNED)
         return (amt_pass_result){.outcome = outcome};
-    const amt_pass_result result = {.log_likelihood = self->trellis.log_likelihood /
-                                                      (is_guarded ? 1 : self->terms.power),
+    const amt_pass_result result = {.log_likelihood = self->trellis.log_likelihood,
                                     .n_frames = (uint32_t)self->trellis.bands.n};
     amt_trellis_backward(&self->trellis, &self->graph, search, self->counts);
     if (is_guarded)
         amt_guard_judge(&self->guard, &self->trellis, &self->graph, &self->emissions,
                         self->terms.misfit);
-    if (is_guarded && self->terms.power < 1)
-        soften_visits(self);
+    if (self->terms.power < 1)
+        soften_visits(self, is_guarded);
     if (!is_guarded || self->terms.is_guarded || leave_out_misfits(self))
         return result;
     memset(self->counts, 0, self->transitions.n * sizeof *self->counts);

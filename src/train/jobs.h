@@ -43,7 +43,7 @@ enum { AMT_LONG_FRAMES = 6000 };
 typedef struct {
     amt_search_settings search;
     amt_layout layouts[AMT_MAX_STREAMS];
-    float power;      /* that the likelihoods are raised to */
+    float power;      /* that the likelihoods are raised to for the visits */
     float misfit;     /* the least shortfall of one */
     uint32_t horizon; /* unless 0, a long recording is cut off after this many frames */
     bool copies;
