@@ -18,6 +18,9 @@ void amt_emissions_free(amt_emissions *emissions) {
     free(emissions->choices.at);
 }
 
+/* About 50 MB. Past this many, choices are made again when they are needed. */
+enum { MAX_CHOICES = 1 << 17 };
+
 void amt_emissions_load(amt_emissions *emissions, const amt_features *features) {
     emissions->features = features;
     emissions->choices.n = 0;
@@ -42,6 +45,8 @@ const amt_lane_best *amt_emissions_choose(amt_emissions *emissions, uint32_t cod
     uint32_t *place =
         &emissions->places.at[block * (size_t)senones->streams[0].n_senones + codebook];
     if (!*place) {
+        if (emissions->choices.n > MAX_CHOICES)
+            amt_emissions_load(emissions, features);
         AMT_RESERVE(emissions->choices, emissions->choices.n + AMT_MAX_STREAMS);
         for (int s = 0; s < senones->n_streams; s++) {
             const amt_scorer *stream = &senones->streams[s];

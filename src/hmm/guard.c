@@ -8,8 +8,12 @@
 /* In bits: how far under the background the fillers' floor lies, how far the best path falls behind
  * before it counts as lost, and how much better a leap must do over its trial. */
 enum { FLOOR_BITS = 3, LOST_BITS = 250, LEAP_BITS = 700 };
-enum { STEP_FRAMES = 16, TRIAL_FRAMES = 300, LEAP_STATES = 16000 };
+enum { STEP_FRAMES = 16, RUN_UP_FRAMES = 100, TRIAL_FRAMES = 300, LEAP_STATES = 16000 };
 #define LEAP_PROBABILITY 1e-10
+
+/* In a narrower beam than the first, paths that wait in a filler would crowd out the right one. */
+#define NARROWEST_BEAM 1e-60
+#define WIDE_BEAM 1e-250
 
 /* A cough fits very badly, but briefly, and is no fault of the transcript. */
 #define GREATEST_LACK 5.0F
@@ -70,7 +74,8 @@ static int64_t power_now(const pursuit *p) {
     return p->trellis->bands.at[p->trellis->bands.n - 1].power;
 }
 
-/* Walks from `first`, which may be behind, to `end`. */
+/* Walks from `first`, which may be behind, to `end`. A leap brings so many states that it needs the
+ * usual beam. */
 static amt_outcome walk_again(const pursuit *p, int first, int end, bool leaps) {
     if (p->trellis->bands.n)
         amt_trellis_rewind(p->trellis, first);
@@ -78,12 +83,15 @@ static amt_outcome walk_again(const pursuit *p, int first, int end, bool leaps) 
         amt_trellis_leap(p->trellis, p->graph, LEAP_STATES, LEAP_PROBABILITY);
     amt_emissions_start(p->emissions, 1);
     p->emissions->floor = amt_guard_floor(p->guard);
-    return amt_trellis_advance(p->trellis, p->graph, p->emissions, end, p->beam);
+    return amt_trellis_advance(p->trellis, p->graph, p->emissions, end,
+                               leaps ? p->beam : AMT_MIN(p->beam, WIDE_BEAM));
 }
 
-static amt_outcome try_leap(const pursuit *p, int first) {
+/* Goes over the place where the path was lost with a wide beam, and with a leap, and keeps the
+ * better. */
+static amt_outcome recover(const pursuit *p, int earliest, int first) {
     const int end = AMT_MIN(first + TRIAL_FRAMES, p->guard->n_frames);
-    const amt_outcome outcome = walk_again(p, first, end, false);
+    const amt_outcome outcome = walk_again(p, AMT_MAX(first - RUN_UP_FRAMES, earliest), end, false);
     if (outcome != AMT_ALIGNED)
         return outcome;
     const int64_t without = power_now(p);
@@ -96,21 +104,24 @@ amt_outcome amt_guard_forward(const amt_guard *guard, amt_trellis *trellis, cons
                               amt_emissions *emissions, double beam, bool may_stop_short) {
     if (guard->n_frames < graph->min_frames)
         return AMT_TOO_SHORT;
-    const pursuit p = {guard, trellis, graph, emissions, beam};
+    const pursuit p = {guard, trellis, graph, emissions, AMT_MIN(beam, NARROWEST_BEAM)};
     amt_trellis_begin(trellis, graph);
     amt_outcome outcome = walk_again(&p, 0, 1, false);
+    int earliest = 1;  /* that it may go back to */
     int peak = 1;      /* the frame up to which the path has gained most on the background */
     double behind = 0; /* what it has lost since */
     while (outcome == AMT_ALIGNED && (int)trellis->bands.n < guard->n_frames) {
         const int first = (int)trellis->bands.n,
                   end = AMT_MIN(first + STEP_FRAMES, guard->n_frames);
         behind += (double)power_now(&p);
-        outcome = amt_trellis_advance(trellis, graph, emissions, end, beam);
+        outcome = amt_trellis_advance(trellis, graph, emissions, end, p.beam);
         behind -= (double)power_now(&p);
         for (int t = first; t < end; t++)
             behind += guard->levels.at[t];
-        if (outcome == AMT_ALIGNED && behind > LOST_BITS)
-            outcome = try_leap(&p, AMT_MAX(peak, end - TRIAL_FRAMES));
+        if (outcome == AMT_ALIGNED && behind > LOST_BITS) {
+            outcome = recover(&p, earliest, AMT_MAX(peak, end - TRIAL_FRAMES));
+            earliest = (int)trellis->bands.n;
+        }
         if (behind <= 0 || behind > LOST_BITS) {
             peak = (int)trellis->bands.n;
             behind = 0;

@@ -29,7 +29,7 @@ typedef struct {
     amt_window *windows;         /* [senone]: its latest */
     float *shares;
 
-    /* A tied model's choices last for the utterance, as the sums need them again. */
+    /* A tied model's choices are kept, as the sums need them again. */
     amt_indexes places; /* [block of 16 frames][codebook]: past its streams' in `choices`, or 0 */
     AMT_ARRAY(amt_lane_best) choices;
 } amt_emissions;

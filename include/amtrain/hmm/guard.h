@@ -2,8 +2,9 @@
  * The yardstick is the background: an even mixture of all CI senones, which knows no transcript. A
  * frame's "fit" is its state's natural log-likelihood less the background's. Fillers never score
  * much under the background, so they take up speech that the transcript lacks. Where the best path
- * falls behind the background, the search goes back and tries again from every state of the next
- * few hundred words. If that does far better, the words between were not spoken. */
+ * falls behind the background, the search goes back and tries again: with a wide beam, and with a
+ * leap to every state of the next few hundred words. If the leap does far better, the words between
+ * were not spoken. */
 #ifndef AMTRAIN_HMM_GUARD_H
 #define AMTRAIN_HMM_GUARD_H
 
