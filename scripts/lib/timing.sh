@@ -1,0 +1,25 @@
+# shellcheck shell=bash
+# What the benchmarks share.
+
+# timed NAME COMMAND...: runs it with its output in NAME.log, and adds its wall time to NAME.times.
+timed() {
+    local began=$EPOCHREALTIME
+    "${@:2}" >"$1.log" 2>&1 || { tail "$1.log" >&2 && exit 1; }
+    awk "BEGIN { print $EPOCHREALTIME - $began }" >>"$1.times"
+}
+
+median() {
+    sort -g "$1.times" | awk '{ times[NR] = $1 } END { print times[int((NR + 1) / 2)] }'
+}
+
+# row TITLE PEER OURS
+row() {
+    awk -v title="$1" -v peer="$(median "$2")" -v ours="$(median "$3")" \
+        'BEGIN { printf "| %s | %.1f s | %.2f s | %.1fx |\n", title, peer, ours, peer / ours }'
+}
+
+# Runs a command, or a function, on the first $1 cores that this script may use.
+on_cores() (
+    taskset -pc "$(python3 -c "import os; print(*sorted(os.sched_getaffinity(0))[:$1], sep=',')")" $BASHPID
+    "${@:2}"
+)
