@@ -27,10 +27,6 @@ void amt_put_u64(amt_buffer *buffer, uint64_t value) {
     AMT_PUT(buffer, value);
 }
 
-void amt_put_f64(amt_buffer *buffer, double value) {
-    AMT_PUT(buffer, value);
-}
-
 void amt_put_string(amt_buffer *buffer, const char *text) {
     amt_put(buffer, text, strlen(text) + 1);
 }
@@ -97,12 +93,6 @@ uint32_t amt_get_u32(amt_reader *reader) {
 
 uint64_t amt_get_u64(amt_reader *reader) {
     uint64_t value;
-    AMT_GET(reader, value);
-    return value;
-}
-
-double amt_get_f64(amt_reader *reader) {
-    double value;
     AMT_GET(reader, value);
     return value;
 }

@@ -42,6 +42,19 @@ typedef struct {
     double *rows; /* [dim][n_dims + 1]: the matrix's row and then the shift, less the identity's */
 } regression;
 
+/* Some models have densities that collapsed onto a few frames. They must not outweigh all others.
+ */
+static double least_variance(const amt_mixtures *mixtures, size_t dim) {
+    double sum = 0, n = 1e-9;
+    for (size_t k = 0; k < mixtures->weights.n; k++) {
+        sum += amt_density_is_padding(mixtures, k)
+                   ? 0
+                   : mixtures->variances.at[k * (size_t)mixtures->n_dims + dim];
+        n += !amt_density_is_padding(mixtures, k);
+    }
+    return 0.05 * sum / n;
+}
+
 /* Weighted least squares of one dimension's change on `n` of the old mean's dimensions and a one.
  */
 static void fit_row(void *context, size_t dim) {
@@ -50,12 +63,13 @@ static void fit_row(void *context, size_t dim) {
     const size_t n_dims = (size_t)prior->n_dims, first = job->form == AMT_MLLR_FULL ? 0 : dim;
     const size_t n = job->form == AMT_MLLR_FULL ? n_dims : job->form == AMT_MLLR_DIAGONAL,
                  size = n + 1;
+    const double least = least_variance(prior, dim);
     double *products = amt_alloc(size * size, sizeof *products), targets[AMT_MAX_DIMS + 1] = {0},
            inputs[AMT_MAX_DIMS + 1];
     for (size_t k = 0; k < prior->weights.n; k++) {
         const float *mean = prior->means.at + k * n_dims;
         const double frames = amt_sums_occupancy(job->sums, k),
-                     precision = 1 / prior->variances.at[k * n_dims + dim];
+                     precision = 1 / fmax(prior->variances.at[k * n_dims + dim], least);
         for (size_t i = 0; i < n; i++)
             inputs[i] = mean[first + i];
         inputs[n] = 1;

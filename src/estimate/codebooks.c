@@ -1,7 +1,6 @@
 /* The first codebooks: k-means over a continuous model's Gaussians, each standing for its frames.
  * Centroids are doubled by splitting, and a Gaussian belongs to the one that finds it likeliest. */
 #include <math.h>
-#include <stdio.h>
 
 #include "amtrain/base/numeric.h"
 #include "amtrain/base/threads.h"
@@ -16,7 +15,8 @@ enum { ROUNDS = 4 };
 typedef struct {
     amt_model *model; /* with its streams and tied senones, but still its continuous mixtures */
     amt_train_settings settings;
-    amt_mixtures *made; /* [codebook][stream] */
+    amt_mixtures *made;       /* [codebook][stream] */
+    int places[AMT_MAX_DIMS]; /* [dim]: in the continuous mixtures */
 } conversion;
 
 /* One stream of one of the continuous Gaussians. */
@@ -33,9 +33,10 @@ typedef struct {
     amt_floats precisions;
 } clustering;
 
-static double gather(clustering *c, const amt_model *model, size_t codebook, int stream) {
+static double gather(clustering *c, const conversion *job, size_t codebook, int stream) {
+    const amt_model *model = job->model;
     const amt_mixtures *from = &model->mixtures;
-    const uint16_t *order = model->space.order + model->space.starts[stream];
+    const int *order = job->places + model->space.starts[stream];
     double total = 0;
     for (size_t senone = 0; senone < from->occupancies.n; senone++) {
         if (model->tied.codebook_of.at[senone] != codebook)
@@ -134,7 +135,7 @@ static void make_codebook(void *context, size_t index) {
     clustering c = {.centroids = &job->made[index]};
     amt_mixtures_init(c.centroids, model->space.starts[stream + 1] - model->space.starts[stream]);
     amt_mixtures_add(c.centroids, 1,
-                     (float)gather(&c, model, index / (size_t)model->space.n_streams, stream));
+                     (float)gather(&c, job, index / (size_t)model->space.n_streams, stream));
     move_centroids(&c);
     for (int width = 2; width < 2 * model->tied.width; width *= 2) {
         amt_split(c.centroids, AMT_TOP_N, AMT_MIN(width, model->tied.width), &job->settings, NULL);
@@ -147,33 +148,43 @@ static void make_codebook(void *context, size_t index) {
     free(c.precisions.at);
 }
 
-static amt_status divide(amt_space *space, const char *streams, amt_error *error) {
-    const int n = space->n_dims;
-    const amt_path thirds =
-        amt_path_format("0-%d/%d-%d/%d-%d", n / 3 - 1, n / 3, 2 * n / 3 - 1, 2 * n / 3, n - 1);
-    return amt_space_divide(space,
-                            *streams || n < 3 || space->transform.n || space->feat == AMT_FEAT_S2_4X
-                                ? streams
-                                : thirds.text,
-                            error);
+/* Fills in where each dimension of the divided space is in the undivided one, which a given model
+ * may have reordered already. */
+static amt_status divide(amt_space *space, const char *streams, int *places, amt_error *error) {
+    amt_space divided = *space;
+    amt_buffer text = {0};
+    amt_put_format(&text, "%s", streams);
+    if (!space->transform.n)
+        divided = amt_space_raw(space->feat, space->n_cepstra);
+    if (!*streams && divided.n_dims >= 3 && !space->transform.n && space->feat != AMT_FEAT_S2_4X)
+        amt_space_put_thirds(divided.n_dims, &text);
+    const amt_status status = amt_space_divide(&divided, amt_buffer_text(&text), error);
+    amt_buffer_free(&text);
+    AMT_TRY(status);
+    for (int d = 0; d < divided.n_dims; d++) {
+        for (places[d] = 0; space->order[places[d]] != divided.order[d];)
+            if (++places[d] == space->n_dims)
+                return AMT_FAIL(
+                    error,
+                    "the given model has no dimension %d; set model.streams to those that it has",
+                    divided.order[d]);
+    }
+    *space = divided;
+    return AMT_OK;
 }
 
 amt_status amt_tied_start(amt_model *model, int width, const amt_settings *settings, int n_threads,
                           amt_error *error) {
-    AMT_TRY(divide(&model->space, settings->model.streams.text, error));
+    conversion job = {.model = model, .settings = settings->train};
+    AMT_TRY(divide(&model->space, settings->model.streams.text, job.places, error));
     amt_tied *tied = &model->tied;
     const size_t n_streams = (size_t)model->space.n_streams,
                  n_codebooks = settings->model.type == AMT_MODEL_PTM ? (size_t)model->phones.n : 1;
-    uint32_t *roots = amt_model_roots(model);
-    for (int senone = 0; senone < model->tying.n_senones; senone++)
-        AMT_PUSH(tied->codebook_of,
-                 (uint32_t)(roots[senone] / (uint32_t)model->tying.n_states % n_codebooks));
-    free(roots);
+    amt_model_assign_codebooks(model, (uint32_t)n_codebooks);
     tied->width = width;
     while (tied->weights.n < tied->codebook_of.n * n_streams * (size_t)width)
         AMT_PUSH(tied->weights, 0);
-    conversion job = {model, settings->train,
-                      amt_alloc(n_codebooks * n_streams, sizeof(amt_mixtures))};
+    job.made = amt_alloc(n_codebooks * n_streams, sizeof *job.made);
     job.settings.density_power = 0;
     amt_parallel_for(n_threads, n_codebooks * n_streams, make_codebook, &job);
     for (size_t i = 0; i < n_codebooks * n_streams; i++) {

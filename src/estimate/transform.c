@@ -40,15 +40,18 @@ static double *sandwich(const double *a, const double *m, size_t n_rows, size_t 
     return whole;
 }
 
-/* Gives each senone one Gaussian of unit variance, about its mean under `matrix`. */
-static void move_senones(amt_model *model, const amt_scatter *scatter, const double *matrix,
-                         size_t n_dims) {
+/* Gives each senone one Gaussian of unit variance, about its mean under `matrix`. One that was not
+ * heard takes its CI senone's. */
+static void move_senones(amt_model *model, const amt_scatter *scatter, const uint32_t *roots,
+                         const double *matrix, size_t n_dims) {
     const size_t n = scatter->layout.n_dims;
     amt_mixtures_free(&model->mixtures);
     amt_mixtures_init(&model->mixtures, (int)n_dims);
     for (size_t senone = 0; senone < scatter->layout.n_senones; senone++) {
         double mean[AMT_MAX_RAW_DIMS];
         amt_mixtures_add(&model->mixtures, 1, (float)amt_scatter_mean(scatter, senone, mean));
+        if (model->mixtures.occupancies.at[senone] < AMT_MIN_OCCUPANCY)
+            amt_scatter_mean(scatter, roots[senone], mean);
         model->mixtures.weights.at[senone] = 1;
         for (size_t d = 0; d < n_dims; d++) {
             model->mixtures.means.at[senone * n_dims + d] =
@@ -96,7 +99,7 @@ void amt_lda(amt_model *model, amt_scatter *scatter, amt_space raw, int n_dims) 
     model->space = raw;
     amt_space_set_transform(&model->space, matrix, n_dims);
     amt_scatter_add_to_roots(scatter, roots);
-    move_senones(model, scatter, matrix, (size_t)n_dims);
+    move_senones(model, scatter, roots, matrix, (size_t)n_dims);
     void *blocks[] = {roots, is_class, within, whitening, white_between, directions, matrix};
     for (size_t i = 0; i < AMT_COUNT(blocks); i++)
         free(blocks[i]);
@@ -227,7 +230,7 @@ void amt_mllt(amt_model *model, amt_scatter *scatter, const amt_train_settings *
     }
     normalise_rows(&self);
     compose(&model->space, self.matrix);
-    move_senones(model, scatter, self.matrix, n);
+    move_senones(model, scatter, roots, self.matrix, n);
     for (size_t i = 0; i < n_senones * n; i++)
         model->mixtures.variances.at[i] =
             (float)fmax(self.variances[i % n * n_senones + i / n], settings->variance_floor);

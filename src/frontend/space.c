@@ -136,6 +136,11 @@ void amt_space_put_svspec(const amt_space *space, amt_buffer *text) {
     }
 }
 
+void amt_space_put_thirds(int n_dims, amt_buffer *text) {
+    for (int i = 0; i < 3; i++)
+        amt_put_format(text, "%s%d-%d", i ? "/" : "", i * n_dims / 3, (i + 1) * n_dims / 3 - 1);
+}
+
 void amt_space_bound(const amt_space *space, const float *largest_cepstra, float *bounds) {
     static const float gains[] = {
         [AMT_STATIC] = 1, [AMT_DELTA] = 2, [AMT_LONG_DELTA] = 2, [AMT_ACCELERATION] = 4};

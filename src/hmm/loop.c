@@ -5,8 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "amtrain/base/numeric.h"
-
 /* The way back starts afresh this often, which bounds the memory. */
 enum { STRETCH_FRAMES = 2048 };
 
@@ -49,8 +47,8 @@ static size_t spread(amt_loop *loop) {
     return n;
 }
 
-/* Makes the frame's tokens, and returns the base-2 logarithm of what they were divided by. */
-static double step(amt_loop *loop, amt_emissions *emissions, const amt_loop_walk *walk, int frame) {
+/* Makes the frame's tokens. */
+static void step(amt_loop *loop, amt_emissions *emissions, const amt_loop_walk *walk, int frame) {
     float factors[AMT_MAX_PHONES], top = -INFINITY, best = 0, total = 0;
     walk->weigh(walk->context, frame, factors);
     const size_t n = spread(loop), first = loop->tokens.n;
@@ -83,7 +81,6 @@ static double step(amt_loop *loop, amt_emissions *emissions, const amt_loop_walk
     }
     loop->tokens.n += n_kept;
     AMT_PUSH(loop->frame_starts, (uint32_t)loop->tokens.n);
-    return top + amt_log2(total);
 }
 
 /* Tells of each senone once, in the tokens' order. */
@@ -131,17 +128,16 @@ static void restart(amt_loop *loop, size_t first) {
     AMT_PUSH(loop->frame_starts, (uint32_t)loop->tokens.n);
 }
 
-double amt_loop_run(amt_loop *loop, amt_emissions *emissions, const amt_loop_walk *walk) {
-    double bits = 0;
+void amt_loop_run(amt_loop *loop, amt_emissions *emissions, const amt_loop_walk *walk) {
+
     loop->tokens.n = 0;
     AMT_PUSH(loop->tokens, (amt_loop_token){.alpha = 1});
     restart(loop, 0);
     for (int t = 0; t < walk->n_frames; t++) {
-        bits += step(loop, emissions, walk, walk->first_frame + t);
+        step(loop, emissions, walk, walk->first_frame + t);
         if (t + 1 == walk->n_frames || (t + 1) % STRETCH_FRAMES == 0) {
             go_back(loop, walk, walk->first_frame + t);
             restart(loop, loop->frame_starts.at[loop->frame_starts.n - 2]);
         }
     }
-    return bits * AMT_LN2;
 }

@@ -154,7 +154,8 @@ static bool parse_binary(mdef_reader *reader, amt_reader file) {
     amt_get_view(&file, amt_get_u32(&file), 1);
     AMT_GET(&file, counts);
     bool fits = counts.n_states >= 1 && counts.n_states <= AMT_MAX_STATES &&
-                counts.n_entries >= counts.n_base && counts.n_senones <= UINT16_MAX;
+                counts.n_entries >= counts.n_base && counts.n_senones <= UINT16_MAX &&
+                counts.n_senones >= (uint64_t)counts.n_base * counts.n_states;
     for (uint32_t p = 0; fits && p < counts.n_base; p++) {
         const char *name = amt_get_string(&file);
         fits = amt_phones_add(reader->phones, name, &unused) == AMT_OK &&

@@ -38,9 +38,23 @@ void amt_mixtures_copy_density(amt_mixtures *to, size_t to_density, const amt_mi
 size_t amt_mixtures_add_copy(amt_mixtures *to, const amt_mixtures *from, size_t senone,
                              int n_densities) {
     const size_t first = amt_mixtures_add(to, n_densities, from->occupancies.at[senone]);
-    for (int k = 0; k < amt_mixture_size(from, senone); k++)
+    for (int k = 0; k < AMT_MIN(n_densities, amt_mixture_size(from, senone)); k++)
         amt_mixtures_copy_density(to, first + k, from, from->starts.at[senone] + k);
     return first;
+}
+
+void amt_mixtures_unpad(amt_mixtures *mixtures) {
+    amt_mixtures bare;
+    amt_mixtures_init(&bare, mixtures->n_dims);
+    for (size_t senone = 0; senone < mixtures->occupancies.n; senone++) {
+        int n = amt_mixture_size(mixtures, senone);
+        while (n > 1 &&
+               amt_density_is_padding(mixtures, mixtures->starts.at[senone] + (size_t)n - 1))
+            n--;
+        amt_mixtures_add_copy(&bare, mixtures, senone, n);
+    }
+    amt_mixtures_free(mixtures);
+    *mixtures = bare;
 }
 
 void amt_mixture_moments(const amt_mixtures *mixtures, size_t senone, const float *weights,

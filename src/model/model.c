@@ -87,6 +87,17 @@ uint32_t *amt_model_roots(const amt_model *model) {
     return origins;
 }
 
+void amt_model_assign_codebooks(amt_model *model, uint32_t n_codebooks) {
+    const uint32_t n_senones = (uint32_t)model->tying.n_senones;
+    uint32_t *roots = amt_model_roots(model);
+    for (uint32_t senone = 0; senone < n_senones; senone++)
+        AMT_PUSH(model->tied.codebook_of,
+                 n_codebooks == n_senones
+                     ? senone
+                     : roots[senone] / (uint32_t)model->tying.n_states % n_codebooks);
+    free(roots);
+}
+
 void amt_model_retie(amt_model *model, amt_tying *tying) {
     amt_tying_free(&model->tying);
     model->tying = *tying;

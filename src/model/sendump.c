@@ -60,7 +60,7 @@ static bool parse(amt_reader file, const uint32_t sizes[3], amt_floats *weights)
     const size_t n_densities = is_clustered ? sizes[2] : get_number(&file, is_swapped);
     const size_t n_columns = is_clustered ? n_senones : get_number(&file, is_swapped);
     const size_t row_size = is_halved ? (n_columns + 1) / 2 : n_columns;
-    if (n_densities != sizes[2] || n_columns < n_senones)
+    if (n_densities != sizes[2] || n_columns < n_senones || n_columns > amt_round_up(n_senones, 4))
         return false;
     const uint8_t *costs = amt_get_view(&file, n_rows, row_size);
     if (file.failed)

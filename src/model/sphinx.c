@@ -69,7 +69,7 @@ static amt_status write_weights(const amt_model *model, const char *folder, amt_
                     model->tied.width ? model->tied.weights.at : padded, error);
     free(padded);
     AMT_TRY(status);
-    const bool is_shared = amt_model_stream(model, 0)->occupancies.n < sizes[0];
+    const bool is_shared = amt_model_type(model) != AMT_MODEL_CONTINUOUS;
     return is_shared ? amt_sendump_write(amt_path_join(folder, "sendump").text, sizes,
                                          model->tied.weights.at, error)
                      : AMT_OK;

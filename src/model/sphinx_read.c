@@ -82,7 +82,6 @@ static amt_status read_gaussians(amt_model *model, const char *folder, uint32_t 
     return status;
 }
 
-/* As PocketSphinx does, by the number of codebooks. */
 static amt_status assign_codebooks(amt_model *model, uint32_t n_codebooks, const char *folder,
                                    amt_error *error) {
     const uint32_t n_senones = (uint32_t)model->tying.n_senones;
@@ -93,13 +92,8 @@ static amt_status assign_codebooks(amt_model *model, uint32_t n_codebooks, const
                         "%s has %u codebooks, or a senmgau; only a model with one, one for each "
                         "phone, or one for each senone can be read",
                         folder, n_codebooks);
-    uint32_t *roots = amt_model_roots(model);
-    for (uint32_t senone = 0; model->tied.width && senone < n_senones; senone++)
-        AMT_PUSH(model->tied.codebook_of,
-                 n_codebooks == n_senones
-                     ? senone
-                     : roots[senone] / (uint32_t)model->tying.n_states % n_codebooks);
-    free(roots);
+    if (model->tied.width)
+        amt_model_assign_codebooks(model, n_codebooks);
     return AMT_OK;
 }
 

@@ -12,18 +12,14 @@ static const char *const list_names[] = {
     "words.ctm",       "phones.ctm", "states.ctm",  "aligned.transcription",
     "aligned.fileids", "scores.tsv", "suspects.tsv"};
 
-typedef struct {
-    float shortfall;
-    size_t start, end; /* of its line in `suspect_lines` */
-} suspect;
-
 struct amt_alignment_files {
     const char *out;
     amt_file_stream lists[N_LISTS];
     amt_textgrid grid;
     amt_intervals intervals;
     amt_buffer prefix, scratch, suspect_lines;
-    AMT_ARRAY(suspect) suspects;
+    AMT_ARRAY(amt_suspect) suspects; /* each with the place of its line, which a NUL ends */
+
     size_t n_suspect;
 };
 
@@ -130,7 +126,8 @@ static void add_suspect(amt_alignment_files *self, const amt_aligned *aligned, a
             break;
     }
     AMT_PUSH(*text, '\n');
-    AMT_PUSH(self->suspects, (suspect){shortfall, start, text->n});
+    AMT_PUSH(*text, 0);
+    AMT_PUSH(self->suspects, (amt_suspect){shortfall, start});
 }
 
 static void put_scores(amt_alignment_files *self, const amt_aligned *aligned) {
@@ -170,20 +167,14 @@ static amt_status take(void *context, const amt_aligned *aligned, amt_error *err
     return AMT_OK;
 }
 
-static int worst_first(const void *a, const void *b) {
-    const suspect *x = a, *y = b;
-    return x->shortfall != y->shortfall ? (x->shortfall < y->shortfall ? 1 : -1)
-                                        : (x->start > y->start) - (x->start < y->start);
-}
-
 static amt_status finish(void *context, const amt_corpus *corpus, amt_error *error) {
     amt_alignment_files *self = context;
     AMT_TRY(amt_textgrid_write(&self->grid, corpus, self->out, error));
     if (self->suspects.n)
-        qsort(self->suspects.at, self->suspects.n, sizeof(suspect), worst_first);
-    AMT_EACH (const suspect, each, self->suspects)
-        amt_put(&self->lists[SUSPECTS].text, self->suspect_lines.at + each->start,
-                each->end - each->start);
+        qsort(self->suspects.at, self->suspects.n, sizeof(amt_suspect), amt_suspects_compare);
+    AMT_EACH (const amt_suspect, each, self->suspects)
+        amt_put_format(&self->lists[SUSPECTS].text, "%s",
+                       (const char *)self->suspect_lines.at + each->place);
     for (int list = 0; list < N_LISTS; list++)
         AMT_TRY(amt_file_stream_commit(&self->lists[list], error));
     return AMT_OK;

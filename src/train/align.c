@@ -133,7 +133,7 @@ static amt_status align(alignment *self, const amt_run *run, const amt_alignment
         amt_pass_align(session, settings, &self->model, keep_path, self, &self->failures, error));
     amt_session_stage(session, "writing");
     AMT_TRY(amt_session_list_skipped(session, &self->failures, error));
-    AMT_TRY(amt_publish_dictionary(session, error));
+    AMT_TRY(amt_publish_dictionary(session, AMT_ALIGNED_DICTIONARY, error));
     return hand_on(self, sink, error);
 }
 

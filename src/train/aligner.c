@@ -168,14 +168,13 @@ static void stretch_visits(amt_aligner *self) {
     }
 }
 
-/* Replaces the visits by those with the likelihoods raised to the power. If that loses its way, the
- * recording counts for nothing. */
+/* Replaces the visits by those with the likelihoods raised to the power. It cannot leap; if it
+ * loses its way, they stay as they are. */
 static void soften_visits(amt_aligner *self, bool is_guarded) {
     const float power = self->terms.power;
     amt_emissions_start(&self->emissions, power);
     if (is_guarded)
         self->emissions.floor = amt_guard_floor(&self->guard);
-    self->trellis.visits.n = 0;
     if (amt_trellis_forward(&self->trellis, &self->graph, &self->emissions,
                             (int)self->spoken.lengths[0],
                             amt_pow(self->terms.search.beam, AMT_MIN(2 * power, 1))) == AMT_ALIGNED)

@@ -57,8 +57,9 @@ static void summarise(amt_session *session, amt_corpus_summary *summary) {
                                ? sized.model.senones
                                : summary->senones;
     summary->memory_bytes = estimate_memory(session, &sized);
-    summary->cache_bytes = 4.0 * sized.frontend.ncep * (double)session->n_frames *
-                           (sized.corpus.speed_change > 0 ? 1 + AMT_N_COPIES : 1);
+    summary->cache_bytes =
+        4.0 * sized.frontend.ncep * (double)session->n_frames *
+        (sized.corpus.speed_change > 0 && !sized.corpus.features.text[0] ? 1 + AMT_N_COPIES : 1);
 }
 
 amt_status amt_check(const amt_run *run, amt_corpus_summary *summary, amt_error *error) {

@@ -78,11 +78,11 @@ amt_status amt_publish(const amt_session *session, const amt_model *model, amt_e
     return dissolve(old.text, folder.text, error);
 }
 
-amt_status amt_publish_dictionary(const amt_session *session, amt_error *error) {
+amt_status amt_publish_dictionary(const amt_session *session, const char *name, amt_error *error) {
     amt_buffer text = {0};
     amt_dictionary_put(&session->corpus.dictionary, false, &text);
-    const amt_status status = amt_file_replace(
-        amt_path_join(session->run->out, AMT_DECODING_DICTIONARY).text, &text, AMT_DURABLE, error);
+    const amt_status status =
+        amt_file_replace(amt_path_join(session->run->out, name).text, &text, AMT_DURABLE, error);
     amt_buffer_free(&text);
     return status;
 }

@@ -7,6 +7,6 @@
 amt_status amt_publish(const amt_session *session, const amt_model *model, amt_error *error);
 
 /* Writes the dictionary in OUT as PocketSphinx reads it, whatever form it came in. */
-amt_status amt_publish_dictionary(const amt_session *session, amt_error *error);
+amt_status amt_publish_dictionary(const amt_session *session, const char *name, amt_error *error);
 
 #endif

@@ -60,7 +60,8 @@ amt_status amt_job_watch(void *context, double fraction, amt_error *error);
 /* Lists those of `n` utterances whose outcome is not AMT_ALIGNED. */
 void amt_failures_list(amt_failures *failures, const uint32_t *outcomes, size_t n);
 
-/* False, with the reason in `error`, if they are more than train.max_skipped allows. */
+/* False, with the reason in `error`, if they are more than train.max_skipped allows. Misfits do not
+ * count, as the `align` stage has a limit of its own. */
 bool amt_session_has_enough(amt_session *session, const amt_failures *failures, amt_error *error);
 
 /* Names the new ones, and fails unless there are enough left. */

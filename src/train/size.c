@@ -9,24 +9,31 @@
 /* A senone pools this many triphones, or it would learn the corpus's few words by heart. */
 enum { TRIPHONES_PER_SENONE = 6, FRAMES_PER_DENSITY = 96 };
 
+static void presume_streams(amt_settings *settings, const amt_model *given) {
+    const int n = settings->frontend.ncep;
+    amt_buffer svspec = {0};
+    if (given && given->space.n_streams > 1)
+        amt_space_put_svspec(&given->space, &svspec);
+    else if (!given && n != AMT_USUAL_CEPSTRA)
+        amt_space_put_thirds(3 * n, &svspec);
+    settings->frontend.feat = given      ? given->space.feat
+                              : svspec.n ? AMT_FEAT_DELTAS
+                                         : AMT_FEAT_S2_4X;
+    settings->model.streams = amt_path_format("%s", amt_buffer_text(&svspec));
+    amt_buffer_free(&svspec);
+}
+
 void amt_size_presume(amt_settings *settings, const amt_model *given) {
     amt_model_settings *model = &settings->model;
     if (given && given->tied.width &&
         amt_settings_origin(settings, "model.type") == AMT_FROM_DEFAULT)
-        model->type = given->tied.codebooks->occupancies.n == 1 ? AMT_MODEL_SEMI : AMT_MODEL_PTM;
+        model->type = amt_model_type(given);
     if (model->type == AMT_MODEL_CONTINUOUS)
         return;
     /* PocketSphinx limits each stream's range of scores, so with a transform's one stream it cannot
      * prune. */
-    if (settings->frontend.feat == AMT_FEAT_AUTO && !model->streams.text[0]) {
-        if (given && given->space.n_streams > 1 && given->space.feat != AMT_FEAT_S2_4X) {
-            amt_buffer svspec = {0};
-            amt_space_put_svspec(&given->space, &svspec);
-            model->streams = amt_path_format("%s", amt_buffer_text(&svspec));
-            amt_buffer_free(&svspec);
-        }
-        settings->frontend.feat = given ? given->space.feat : AMT_FEAT_S2_4X;
-    }
+    if (settings->frontend.feat == AMT_FEAT_AUTO && !model->streams.text[0])
+        presume_streams(settings, given);
     if (settings->recipe == AMT_RECIPE_SPHINXTRAIN &&
         amt_settings_origin(settings, "model.densities") <= AMT_FROM_RECIPE)
         model->densities = model->type == AMT_MODEL_PTM ? 64 : 256;

@@ -78,13 +78,15 @@ amt_status amt_session_list_skipped(const amt_session *session, const amt_failur
 bool amt_session_has_enough(amt_session *session, const amt_failures *failures, amt_error *error) {
     const size_t n = session->corpus.utterances.n;
     const double allowed = session->settings.train.max_skipped;
-    size_t n_skipped = failures->n;
+    size_t n_skipped = failures->n, n_misfits = 0;
+    AMT_EACH (const amt_failure, failure, *failures)
+        n_misfits += failure->outcome == AMT_MISFIT;
     for (size_t u = 0; u < n; u++)
         n_skipped += session->corpus.utterances.at[u].problem >= 0;
     session->progress->utterances_skipped = n_skipped;
     session->progress->utterances_used = n - n_skipped;
     skip_cursor first = {0};
-    if ((n_skipped < n && (double)n_skipped <= allowed * (double)n) ||
+    if ((n_skipped < n && (double)(n_skipped - n_misfits) <= allowed * (double)n) ||
         !next_skipped(session, failures, &first))
         return true;
     amt_error_set(

@@ -1,5 +1,4 @@
 /* The `align` stage: leaves utterances whose transcripts do not fit out of all later passes. */
-#include <math.h>
 
 #include "pass.h"
 #include "stages.h"
@@ -8,55 +7,41 @@
 #define MAX_DROPPED_SHARE 0.15
 
 typedef struct {
-    float shortfall;
-    uint32_t utterance;
-} suspect;
-
-typedef struct {
     const amt_session *session;
-    AMT_ARRAY(suspect) suspects;
+    AMT_ARRAY(amt_suspect) suspects;
 } inquiry;
 
 /* A long recording stays, as the passes leave out just its misfits. */
-static void add_suspect(inquiry *self, size_t utterance, float shortfall) {
-    if (shortfall > 0 && self->session->frames[utterance] <= AMT_LONG_FRAMES)
-        AMT_PUSH(self->suspects, (suspect){shortfall, (uint32_t)utterance});
-}
-
 static amt_status take_misfits(void *context, size_t utterance, amt_reader rest, amt_error *error) {
     (void)error;
+    inquiry *self = context;
     const amt_alignment found = amt_alignment_of(rest);
-    add_suspect(context, utterance, amt_alignment_shortfall(&found));
+    if (found.n_misfits && self->session->frames[utterance] <= AMT_LONG_FRAMES)
+        AMT_PUSH(self->suspects, (amt_suspect){amt_alignment_shortfall(&found), utterance});
     return AMT_OK;
 }
 
-static int worst_first(const void *a, const void *b) {
-    const suspect *x = a, *y = b;
-    return x->shortfall != y->shortfall
-               ? (x->shortfall < y->shortfall) - (x->shortfall > y->shortfall)
-               : (x->utterance > y->utterance) - (x->utterance < y->utterance);
-}
-
-/* It never drops so many that the run would fail for it. */
+/* One that has no path now would only be tried again in vain. */
 static void drop_worst(amt_session *session, inquiry *self, amt_failures *failures) {
     const size_t n = session->corpus.utterances.n;
-    const double room = session->settings.train.max_skipped * (double)n -
-                        (double)session->progress->utterances_skipped;
-    const size_t n_dropped = (size_t)fmax(
-        fmin(fmin(room / 2, MAX_DROPPED_SHARE * (double)n), (double)self->suspects.n), 0);
+    const size_t n_dropped = AMT_MIN((size_t)(MAX_DROPPED_SHARE * (double)n), self->suspects.n);
     uint32_t *outcomes = amt_alloc(n, sizeof *outcomes);
     AMT_EACH (const amt_failure, failure, *failures)
-        outcomes[failure->utterance] = failure->outcome;
+        outcomes[failure->utterance] =
+            failure->outcome == AMT_NO_PATH &&
+                    session->frames[failure->utterance] <= AMT_LONG_FRAMES
+                ? AMT_MISFIT
+                : failure->outcome;
     if (self->suspects.n)
-        qsort(self->suspects.at, self->suspects.n, sizeof(suspect), worst_first);
+        qsort(self->suspects.at, self->suspects.n, sizeof(amt_suspect), amt_suspects_compare);
     for (size_t i = 0; i < n_dropped; i++)
-        outcomes[self->suspects.at[i].utterance] = AMT_MISFIT;
+        outcomes[self->suspects.at[i].place] = AMT_MISFIT;
     amt_failures_list(failures, outcomes, n);
     free(outcomes);
     if (n_dropped < self->suspects.n)
         amt_session_tell(session, AMT_EVENT_FAULT,
-                         "%zu transcripts do not fit their speech, and only the worst %zu are left "
-                         "out; `amtrain align` lists them all",
+                         "%zu transcripts do not fit their speech, of which %zu are left out; "
+                         "`amtrain align` lists them all",
                          self->suspects.n, n_dropped);
 }
 
@@ -67,8 +52,6 @@ static amt_status step_align(amt_session *session, const amt_settings *settings,
     amt_status status = amt_pass_align(session, settings, &training->model, take_misfits, &self,
                                        &training->failures, error);
     if (status == AMT_OK) {
-        AMT_EACH (const amt_failure, failure, training->failures)
-            add_suspect(&self, failure->utterance, failure->outcome == AMT_NO_PATH ? INFINITY : 0);
         drop_worst(session, &self, &training->failures);
         status = amt_session_count_skipped(session, &training->failures, error);
     }

@@ -63,9 +63,9 @@ static uint32_t horizon_at(const amt_session *session, int pass) {
 
 static amt_status start_flat(amt_session *session, const amt_settings *settings,
                              amt_training *training, amt_error *error) {
-    const int feat = settings->frontend.feat;
+
     const amt_space space =
-        amt_space_raw(amt_feat_is_spliced(feat) ? AMT_FEAT_DELTAS : feat, settings->frontend.ncep);
+        amt_space_raw(amt_feat_at_start(settings->frontend.feat), settings->frontend.ncep);
     amt_sums sums;
     AMT_TRY(amt_pass_moments(session, settings, &space, &sums, error));
     amt_model_free(&training->model);

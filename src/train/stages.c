@@ -40,6 +40,7 @@ static amt_status check_sharing(const amt_settings *during, const shape *model, 
             AMT_TOP_N);
     amt_space space = amt_space_raw(during->frontend.feat, during->frontend.ncep);
     space.n_dims = model->n_dims;
+    space.transform.n = model->is_transformed;
     return amt_space_divide(&space, during->model.streams.text, error);
 }
 
@@ -91,16 +92,28 @@ amt_status amt_stages_check(const amt_settings *settings, const amt_phones *phon
                             const amt_model *given, amt_error *error) {
     const int feat = settings->frontend.feat;
     const bool is_continuous = settings->model.type == AMT_MODEL_CONTINUOUS;
-    shape model = {.n_dims = amt_feat_terms(amt_feat_is_spliced(feat) ? AMT_FEAT_DELTAS : feat,
-                                            settings->frontend.ncep, NULL)};
+    shape model = {.n_dims =
+                       amt_feat_terms(amt_feat_at_start(feat), settings->frontend.ncep, NULL)};
     if (given)
-        model =
-            (shape){true, false, given->space.transform.n, given->tied.width, given->space.n_dims};
+        model = (shape){true, false, given->space.transform.n, given->tied.width,
+                        given->space.transform.n ? given->space.n_dims
+                                                 : amt_space_raw_dims(&given->space)};
     for (int i = 0; i < settings->n_stages; i++) {
         amt_settings during;
         amt_settings_for_stage(settings, i, &during);
         AMT_TRY(check_stage(&during, i, phones, &model, error));
     }
+    if ((feat == AMT_FEAT_S2_4X || feat == AMT_FEAT_S3_1X39) &&
+        settings->frontend.ncep != AMT_USUAL_CEPSTRA)
+        return AMT_FAIL(error,
+                        "PocketSphinx makes s2_4x and s3_1x39 of %d cepstra only; unset "
+                        "frontend.ncep or frontend.feat",
+                        AMT_USUAL_CEPSTRA);
+    if (given && given->tied.width &&
+        amt_stage_find(settings->stages->name) != &amt_stage_monophones &&
+        settings->model.type != amt_model_type(given))
+        return AMT_FAIL(error, "the given model is of another type than model.type; unset that, or "
+                               "start `stages` with monophones");
     if (model.is_untied)
         return AMT_FAIL(
             error, "the recipe leaves its triphones untied; add a `trees` stage after `untied`");

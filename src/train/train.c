@@ -40,6 +40,8 @@ static void survey_stages(trainer *self) {
             &text);
         if (kind == &amt_stage_trees)
             AMT_PUT_ARRAY(&text, self->session.questions);
+        for (size_t u = 0; kind == &amt_stage_mmi && u < self->session.corpus.utterances.n; u++)
+            amt_put_u32(&text, self->session.corpus.utterances.at[u].speaker);
         fingerprint = self->checkpoints.fingerprints[stage] =
             amt_digest(fingerprint, text.at, text.n);
         amt_buffer_free(&text);
@@ -105,6 +107,8 @@ static amt_status prepare(trainer *self, amt_error *error) {
     amt_session *session = &self->session;
     amt_settings *settings = &session->settings;
     AMT_TRY(amt_dataset_load(session, &self->training.model, AMT_CEPSTRA_KEPT, error));
+    for (int s = 0; s < self->training.model.space.n_streams; s++)
+        amt_mixtures_unpad(amt_model_stream(&self->training.model, s));
     survey_stages(self);
     amt_session_tell(
         session, AMT_EVENT_NOTE,
@@ -153,7 +157,7 @@ static amt_status train(trainer *self, const amt_run *run, amt_error *error) {
     AMT_TRY(amt_session_list_skipped(session, &self->training.failures, error));
     cover_zeros(session, &self->training.model);
     AMT_TRY(amt_publish(session, &self->training.model, error));
-    return amt_publish_dictionary(session, error);
+    return amt_publish_dictionary(session, AMT_DECODING_DICTIONARY, error);
 }
 
 amt_status amt_train(const amt_run *run, amt_error *error) {

@@ -32,6 +32,8 @@ test_the_stock_model_gains_a_quarter_and_ten_seconds_do_no_harm() {
     first_seconds 10
     expect_status 0 "$amtrain" adapt few --model $stock -o out
     expect_text 'diagonal matrix, and no MAP' out/adaptation.txt
+    # The first cepstrum is moved too, though a few of its variances are as good as zero.
+    awk 'NR == 4 { exit ($1 - 1) ^ 2 < 1e-4 }' out/mllr_matrix
     expect_true "$(errors out/model) <= $before"
 }
 
@@ -100,4 +102,18 @@ test_training_starts_from_the_stock_model() {
     expect_status 0 "$amtrain" train "$corpus" --model $stock -o out --set recipe=fast --set model.type=continuous
     expect_text '^-feat 1s_3c$' out/model/feat.params
     expect_true "$(errors out/model) < 120"
+}
+
+test_a_given_models_padding_and_streams_are_understood() {
+    make_clean --set model.densities=8
+    echo 'stages: [mixtures]' >p/amtrain.yaml
+    expect_status 0 "$amtrain" train p --model expected/model -o out --set model.densities=16 --set train.frames_per_density=2
+    expect_status 0 "$amtrain" train p --model expected/model -o out --set model.type=ptm
+    expect_decoding 60
+
+    expect_status 0 "$amtrain" train clean -o tied --set model.type=ptm --set model.streams=27-38/1-12/14-25
+    expect_refusal 'another type' --model tied/model --set model.type=semi
+    expect_status 0 "$amtrain" train p --model tied/model -o out
+    expect_text '^-svspec 27-38/1-12/14-25$' out/model/feat.params
+    expect_json out/status.json ".loglik_per_frame > $(jq .loglik_per_frame tied/status.json) - 1"
 }

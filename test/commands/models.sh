@@ -29,12 +29,15 @@ svspec=0-19/20-38,.*feat.params,mdef.*sendump model.type=semi recipe=best model.
 svspec=1-12/14-25/0,13,26/27-38,.*feat.params,mdef model.type=ptm recipe=sphinxtrain model.streams=1-12/14-25/0,13,26/27-38
 feat=s2_4x.*feat.params,mdef.*sendump model.type=semi model.densities=100
 feat=s2_4x.*sendump model.type=ptm
+svspec=0-11/12-23/24-35, model.type=ptm frontend.ncep=12
 END
 }
 
 test_what_pocketsphinx_could_not_load_is_refused() {
     make_clean
     expect_refusal 'needs 4 densities' --set model.type=ptm --set model.densities=3
+    expect_refusal 'of 13 cepstra only' --set frontend.feat=s3_1x39 --set frontend.ncep=10
+    expect_refusal 'cannot divide transformed' --model expected/model --set model.type=ptm --set model.streams=0-12/13-25
     expect_refusal 'only ptm and semi' --set frontend.feat=s2_4x
     expect_refusal 'each dimension under 39' --set model.type=semi --set model.streams=0-12/13-39
     expect_refusal 'spliced frames need an `lda` stage' --set recipe=sphinxtrain --set frontend.feat=1s_3c
@@ -75,4 +78,16 @@ test_mmi_keeps_the_model_from_before_unless_held_out_speakers_gain() {
     expect_status 0 "${train[@]}" -o loses --set mmi.boost=10 --set mmi.damping=0.5 --set mmi.smoothing=1 --set mmi.acoustic_scale=0.01 --set mmi.beam=0.1
     expect_text 'the model from before is kept'
     expect_same_model plain loses
+}
+
+test_other_speakers_redo_only_mmi() {
+    make_clean
+    mkdir k
+    cp "$words" k/lexicon.txt
+    list_utterances | awk -F'\t' '{ print $2, "../clean/wav/" $1 ".wav" >"k/wav.scp"; print $2, $4 >"k/text"; print $2, $3 >"k/utt2spk" }'
+    expect_status 0 "$amtrain" train k -o out "${quick[@]}" --set recipe=best
+    sed -i 's/ .*/ one/' k/utt2spk
+    expect_status 0 "$amtrain" train k -o out "${quick[@]}" --set recipe=best
+    expect_text 'resuming after pass [0-9]+, at the end of stage 10'
+    expect_text 'held-out frames'
 }

@@ -100,8 +100,7 @@ START_TEST(posteriors_agree_with_double_precision) {
                        amt_kernel_find(AMT_KERNEL_AUTO));
     amt_emissions_load(&emissions, &features);
     amt_emissions_start(&emissions, (float)POWER);
-    const double log_likelihood = amt_loop_run(
-        &loop, &emissions, &(amt_loop_walk){0, N_FRAMES, 1e-12F, 0, NULL, weigh, visit});
+    amt_loop_run(&loop, &emissions, &(amt_loop_walk){0, N_FRAMES, 1e-12F, 0, NULL, weigh, visit});
     amt_emissions_free(&emissions);
 
     static double alpha[N_FRAMES + 1][MAX_STATES] = {{1}}, beta[N_FRAMES + 1][MAX_STATES];
@@ -119,7 +118,6 @@ START_TEST(posteriors_agree_with_double_precision) {
             ck_assert_double_eq_tol(found[t][loop.states[state].senone],
                                     alpha[t + 1][state] * beta[t + 1][state] / total, 1e-4);
     }
-    ck_assert_double_eq_tol(log_likelihood, log(total), 1e-3);
 }
 END_TEST
 

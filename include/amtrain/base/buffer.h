@@ -19,7 +19,7 @@ void *amt_buffer_extend(amt_buffer *buffer, size_t size) AMT_NEVER_NULL;
 void amt_put(amt_buffer *buffer, const void *bytes, size_t size);
 void amt_put_u32(amt_buffer *buffer, uint32_t value);
 void amt_put_u64(amt_buffer *buffer, uint64_t value);
-void amt_put_f64(amt_buffer *buffer, double value);
+
 void amt_put_string(amt_buffer *buffer, const char *text);
 
 /* Pads with zeros to a multiple of `alignment`, so that an array can later be used in place. */
@@ -45,7 +45,7 @@ const void *amt_get_view(amt_reader *reader, size_t count, size_t size);
 void amt_get(amt_reader *reader, void *bytes, size_t size);
 uint32_t amt_get_u32(amt_reader *reader);
 uint64_t amt_get_u64(amt_reader *reader);
-double amt_get_f64(amt_reader *reader);
+
 const char *amt_get_string(amt_reader *reader);
 void amt_get_padding(amt_reader *reader, size_t alignment);
 

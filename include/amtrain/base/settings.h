@@ -35,6 +35,8 @@ enum {
     AMT_MAX_DIMS = 4 * AMT_MAX_CEPSTRA
 };
 
+enum { AMT_USUAL_CEPSTRA = 13 };
+
 /* What an `lda` stage transforms. */
 static inline int amt_feat_for_lda(int feat) {
     return feat == AMT_FEAT_AUTO ? AMT_FEAT_SPLICE_3 : feat;
@@ -42,6 +44,11 @@ static inline int amt_feat_for_lda(int feat) {
 
 static inline bool amt_feat_is_spliced(int feat) {
     return feat == AMT_FEAT_SPLICE_3 || feat == AMT_FEAT_SPLICE_4;
+}
+
+/* What the stages before it use. */
+static inline int amt_feat_at_start(int feat) {
+    return amt_feat_is_spliced(feat) ? AMT_FEAT_DELTAS : feat;
 }
 
 typedef struct {

@@ -8,6 +8,7 @@
 
 /* Written in OUT, and so never taken for a corpus's own when OUT is its folder. */
 #define AMT_DECODING_DICTIONARY "decoding.dic"
+#define AMT_ALIGNED_DICTIONARY "aligned.dictionary"
 #define AMT_PROBLEMS_FILE "problems.txt"
 #define AMT_ADAPTATION_FILE "adaptation.txt"
 #define AMT_EVALUATION_FILE "evaluation.txt"

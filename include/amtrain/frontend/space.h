@@ -48,6 +48,9 @@ amt_status amt_space_divide(amt_space *space, const char *svspec, amt_error *err
 /* Appends the -svspec that divides it so, if it needs one. */
 void amt_space_put_svspec(const amt_space *space, amt_buffer *text);
 
+/* Appends the -svspec that divides a vector into three. */
+void amt_space_put_thirds(int n_dims, amt_buffer *text);
+
 /* A bound on each dimension's magnitude, from one on each cepstrum's. */
 void amt_space_bound(const amt_space *space, const float *largest_cepstra, float *bounds);
 

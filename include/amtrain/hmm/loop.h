@@ -58,8 +58,8 @@ typedef struct {
     void (*visit)(void *context, int frame, uint32_t senone, uint32_t phone, float posterior);
 } amt_loop_walk;
 
-/* Forward-backward over the loop. Returns the natural log-likelihood. The emissions must be freshly
+/* Forward-backward over the loop.  The emissions must be freshly
  * started. */
-double amt_loop_run(amt_loop *loop, amt_emissions *emissions, const amt_loop_walk *walk);
+void amt_loop_run(amt_loop *loop, amt_emissions *emissions, const amt_loop_walk *walk);
 
 #endif

@@ -38,6 +38,9 @@ static inline int amt_mixture_size(const amt_mixtures *mixtures, size_t senone) 
     return (int)(mixtures->starts.at[senone + 1] - mixtures->starts.at[senone]);
 }
 
+/* Takes the padding off the end of each mixture. */
+void amt_mixtures_unpad(amt_mixtures *mixtures);
+
 /* The mean and variance of a senone's whole mixture, in one dimension, by its own weights unless
  * others are given. */
 void amt_mixture_moments(const amt_mixtures *mixtures, size_t senone, const float *weights,

@@ -45,6 +45,17 @@ static inline float *amt_tied_weights(const amt_model *model, size_t senone, int
            (senone * (size_t)model->space.n_streams + (size_t)stream) * (size_t)model->tied.width;
 }
 
+static inline int amt_model_type(const amt_model *model) {
+    const size_t n = amt_model_stream(model, 0)->occupancies.n;
+    return n == (size_t)model->tying.n_senones ? AMT_MODEL_CONTINUOUS
+           : n == 1                            ? AMT_MODEL_SEMI
+                                               : AMT_MODEL_PTM;
+}
+
+/* Gives the senones their codebooks as PocketSphinx does: one for all, for each phone, or for each.
+ */
+void amt_model_assign_codebooks(amt_model *model, uint32_t n_codebooks);
+
 /* Each senone's CI senone, for the caller to free. */
 uint32_t *amt_model_roots(const amt_model *model);
 

@@ -45,6 +45,18 @@ static inline float amt_alignment_shortfall(const amt_alignment *alignment) {
     return sum;
 }
 
+typedef struct {
+    float shortfall;
+    size_t place; /* in its owner's list */
+} amt_suspect;
+
+/* For qsort: the worst first. */
+static inline int amt_suspects_compare(const void *a, const void *b) {
+    const amt_suspect *x = a, *y = b;
+    return x->shortfall != y->shortfall ? (x->shortfall < y->shortfall ? 1 : -1)
+                                        : (x->place > y->place) - (x->place < y->place);
+}
+
 /* In seconds from the start of the recording. */
 typedef struct {
     double start, end;
