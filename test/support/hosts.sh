@@ -9,7 +9,9 @@ make_hosts() {
     hostname localhost
     mount -t tmpfs run /run
     ip link set lo up
-    ip link add name bridge0 type bridge
+    # Left to itself, a bridge takes its lowest port's address. It would change when that host is
+    # deleted, and the others would go on sending to the old one.
+    ip link add name bridge0 address 02:00:0a:4d:00:01 type bridge
     ip address add $subnet.1/24 dev bridge0
     ip link set bridge0 up
     echo $subnet.1 >hosts
