@@ -87,6 +87,21 @@ test_flags_suit_the_version_and_the_allocation() {
     expect_text "not Open MPI's"
 }
 
+test_node_is_left_out_only_after_two_failed_launches() {
+    printf '%s\n' sound unlucky gone >nodes
+    fake_mpirun 'mpirun (Open MPI) 4.1.4'
+    cat >>bin/mpirun <<'END'
+case $* in
+*' --host unlucky:2 true') ! mkdir tried ;;
+*' --host gone:2 true') echo >>tries && false ;;
+esac
+END
+    expect_status 1 env AMTRAIN_HOSTFILE=nodes AMTRAIN_RESTARTS=1 "$job" train project -o out
+    expect_text ' --host sound:2,unlucky:2 ' arguments
+    expect_text 'going on without gone,'
+    [[ -d tried && $(wc -l <tries) == 2 ]]
+}
+
 test_site_launcher() {
     prepare_training
     start env AMTRAIN_LAUNCHER="env 'A=b c' mpirun --oversubscribe -n 3" "$job" "${train[@]}"
