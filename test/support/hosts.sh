@@ -26,7 +26,9 @@ make_hosts() {
         echo $subnet.$i >>hosts
     done
     agent=$root/test/support/agent
-    mkdir /run/private /run/hidden
+    mkdir -m 1777 /run/private /run/hidden
+    # mpirun names its session folder by host name and process id, which isolated tests have in common.
+    export TMPDIR=/run/private
     export AMTRAIN=$amtrain AMTRAIN_AGENT=$agent AMTRAIN_HOSTFILE=$PWD/hosts
 }
 
