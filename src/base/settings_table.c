@@ -136,8 +136,6 @@ const setting amt_setting_table[] = {
      "The fewest passes at each size of model."},
     {KEY(train.max_passes, PASSES), INTEGER(1, 1000), "10",
      "The most passes at each size of model; it wins over min_passes."},
-    {KEY(train.short_passes, TOPOLOGY), INTEGER(0, 1000), "0",
-     "Passes after the flat start that see only the shortest utterances."},
     {KEY(train.copies, PASSES), FLAG, "yes", "Use the copies that corpus.speed_change makes."},
     {KEY(train.convergence, PASSES), NUMBER(0, 100), "0.1",
      "Move on when a pass gains no more log-likelihood per frame than this."},
@@ -147,8 +145,6 @@ const setting amt_setting_table[] = {
      "Start silence from this share of each utterance, its quietest frames. 0: start it like "
      "speech."},
     {KEY(train.variance_floor, PASSES), NUMBER(1e-8, 1), "1e-4", "The least variance."},
-    {KEY(train.relative_floor, PASSES), NUMBER(0, 1), "0",
-     "The least variance, as a share of the mean one in its dimension."},
     {KEY(train.weight_smoothing, PASSES), NUMBER(0, 1000), "10",
      "In ptm and semi, frames' worth of its phone state's weights added to each senone's."},
     {KEY(train.variance_smoothing, PASSES), NUMBER(0, 1000), "30",
@@ -158,8 +154,6 @@ const setting amt_setting_table[] = {
      "The least probability of an allowed transition."},
     {KEY(train.max_densities, MIXTURES), INTEGER_OR("none", 1, AMT_MAX_DENSITIES), "none",
      "Stop splitting here, short of model.densities. For a stage that only prepares alignments."},
-    {KEY(train.density_power, MIXTURES), NUMBER(0, 1), "0",
-     "Give a senone densities by this power of its frames. 0: the same to all."},
     {KEY(train.frames_per_density, MIXTURES), NUMBER(1, 10000), "20",
      "Split a senone only while its densities keep this many frames each."},
 

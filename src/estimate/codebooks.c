@@ -14,7 +14,7 @@ enum { ROUNDS = 4 };
 
 typedef struct {
     amt_model *model; /* with its streams and tied senones, but still its continuous mixtures */
-    amt_train_settings settings;
+    const amt_train_settings *settings;
     amt_mixtures *made;       /* [codebook][stream] */
     int places[AMT_MAX_DIMS]; /* [dim]: in the continuous mixtures */
 } conversion;
@@ -138,7 +138,7 @@ static void make_codebook(void *context, size_t index) {
                      (float)gather(&c, job, index / (size_t)model->space.n_streams, stream));
     move_centroids(&c);
     for (int width = 2; width < 2 * model->tied.width; width *= 2) {
-        amt_split(c.centroids, AMT_TOP_N, AMT_MIN(width, model->tied.width), &job->settings, NULL);
+        amt_split(c.centroids, AMT_TOP_N, AMT_MIN(width, model->tied.width), job->settings, NULL);
         prepare(&c);
         for (int round = 0; round < ROUNDS; round++)
             move_centroids(&c);
@@ -175,7 +175,7 @@ static amt_status divide(amt_space *space, const char *streams, int *places, amt
 
 amt_status amt_tied_start(amt_model *model, int width, const amt_settings *settings, int n_threads,
                           amt_error *error) {
-    conversion job = {.model = model, .settings = settings->train};
+    conversion job = {.model = model, .settings = &settings->train};
     AMT_TRY(divide(&model->space, settings->model.streams.text, job.places, error));
     amt_tied *tied = &model->tied;
     const size_t n_streams = (size_t)model->space.n_streams,
@@ -185,7 +185,7 @@ amt_status amt_tied_start(amt_model *model, int width, const amt_settings *setti
     while (tied->weights.n < tied->codebook_of.n * n_streams * (size_t)width)
         AMT_PUSH(tied->weights, 0);
     job.made = amt_alloc(n_codebooks * n_streams, sizeof *job.made);
-    job.settings.density_power = 0;
+
     amt_parallel_for(n_threads, n_codebooks * n_streams, make_codebook, &job);
     for (size_t i = 0; i < n_codebooks * n_streams; i++) {
         if (i < n_streams)

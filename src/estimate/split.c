@@ -1,6 +1,5 @@
 #include <math.h>
 
-#include "amtrain/base/numeric.h"
 #include "amtrain/estimate/update.h"
 
 /* How far the halves move apart, each way, in standard deviations. */
@@ -39,18 +38,11 @@ static void split_senone(amt_mixtures *to, const amt_mixtures *from, size_t seno
 
 void amt_split(amt_mixtures *mixtures, int least, int width, const amt_train_settings *settings,
                amt_indexes *parents) {
-    enum {
-        FULL_SHARE = 4
-    }; /* a senone with this many times the mean occupancy gets all of `width` */
-    double full = 1;
-    AMT_EACH (const float, occupancy, mixtures->occupancies)
-        full += FULL_SHARE * *occupancy / (double)mixtures->occupancies.n;
     amt_mixtures wider;
     amt_mixtures_init(&wider, mixtures->n_dims);
     for (size_t senone = 0; senone < mixtures->occupancies.n; senone++) {
-        const double occupancy = mixtures->occupancies.at[senone];
-        const double share = amt_pow(fmin((occupancy + 1) / full, 1), settings->density_power);
-        const int wanted = (int)fmin(occupancy / settings->frames_per_density, width * share + 0.5);
+        const int wanted =
+            (int)fmin(mixtures->occupancies.at[senone] / settings->frames_per_density, width);
         split_senone(&wider, mixtures, senone, AMT_MAX(wanted, least), parents);
     }
     amt_mixtures_free(mixtures);

@@ -8,11 +8,10 @@ void amt_tied_split(amt_model *model, int width, const amt_train_settings *setti
     const size_t n_streams = (size_t)model->space.n_streams,
                  n = tied->codebook_of.n * n_streams * (size_t)width;
     const amt_floats wider = {amt_alloc(n, sizeof(float)), n, n};
-    amt_train_settings evenly = *settings;
-    evenly.density_power = 0;
+
     for (size_t s = 0; s < n_streams; s++) {
         amt_indexes parents = {0};
-        amt_split(&tied->codebooks[s], AMT_TOP_N, width, &evenly, &parents);
+        amt_split(&tied->codebooks[s], AMT_TOP_N, width, settings, &parents);
         for (size_t senone = 0; senone < tied->codebook_of.n; senone++) {
             const uint32_t *range = tied->codebooks[s].starts.at + tied->codebook_of.at[senone];
             float *weights = wider.at + (senone * n_streams + s) * (size_t)width;

@@ -40,9 +40,7 @@ static void update_gaussian(const update_job *job, size_t density, size_t sums_r
         const double variance =
             (row[n_dims + d] - row[d] * mean + smoothing * job->prior[d]) * per_smoothed;
         means[d] = (float)mean;
-        variances[d] =
-            (float)AMT_MAX(variance, AMT_MAX(job->settings->variance_floor,
-                                             job->settings->relative_floor * job->prior[d]));
+        variances[d] = (float)AMT_MAX(variance, job->settings->variance_floor);
     }
 }
 
@@ -87,7 +85,7 @@ void amt_update(amt_model *model, const amt_sums *sums, const amt_train_settings
     for (int s = 0; s < model->space.n_streams; s++) {
         update_job job = {
             .mixtures = amt_model_stream(model, s), .sums = &sums[s], .settings = settings};
-        if (settings->variance_smoothing > 0 || settings->relative_floor > 0)
+        if (settings->variance_smoothing > 0)
             find_prior(&job);
         amt_parallel_for(n_threads, job.mixtures->occupancies.n, update_senone, &job);
     }

@@ -47,7 +47,7 @@ static int choose_senones(amt_session *session, const amt_settings *settings, do
         session->n_triphones = untied.triphones.n;
         amt_tying_free(&untied);
     }
-    const double by_amount = fmin(370 * amt_pow(hours, 0.67), 700 * amt_pow(hours, 0.36));
+    const double by_amount = fmin(430 * amt_pow(hours, 0.48), 700 * amt_pow(hours, 0.36));
     const double senones = fmin(by_amount, (double)session->n_triphones / TRIPHONES_PER_SENONE);
     return AMT_MIN(AMT_MAX(10 * (int)(senones / 10 + 0.5), phones->n * settings->model.states),
                    amt_stages_max_senones(settings, phones));
@@ -61,7 +61,7 @@ static int choose_densities(const amt_session *session, const amt_model_settings
     const int n_senones =
         model->triphones ? model->senones : session->corpus.dictionary.phones.n * model->states;
     const double affordable = (double)session->n_frames / n_senones / FRAMES_PER_DENSITY;
-    int densities = 4;
+    int densities = 8;
     while (densities < 32 && densities * sqrt(2) < affordable)
         densities *= 2;
     return densities;

@@ -9,10 +9,11 @@ enum { USUAL_PASSES = 5 };
 
 /* The first `n_extra` passes do not count towards convergence. */
 static amt_status reestimate(amt_session *session, const amt_settings *settings,
-                             amt_training *training, amt_pass pass, int n_extra, amt_error *error) {
+                             amt_training *training, uint32_t horizon, int n_extra,
+                             amt_error *error) {
     const amt_train_settings *train = &settings->train;
     amt_position *position = &training->position;
-    pass.model = &training->model;
+    amt_pass pass = {.model = &training->model, .horizon = horizon};
     session->progress->pass = (int)position->pass + 1;
     const amt_status status = amt_pass_run(session, settings, &pass, &training->failures, error);
     if (status == AMT_OK) {
@@ -24,29 +25,6 @@ static amt_status reestimate(amt_session *session, const amt_settings *settings,
     }
     free(pass.sums->values);
     return status;
-}
-
-/* The shortest utterances that make up a quarter of the speech, but ten minutes to three hours. */
-static bool *choose_short(const amt_session *session) {
-    const size_t n = session->corpus.utterances.n;
-    const uint64_t minute = 60 * (uint64_t)session->settings.frontend.frate;
-    const uint64_t wanted = AMT_MIN(AMT_MAX(session->n_frames / 4, 10 * minute), 180 * minute);
-    uint32_t longest = 0;
-    uint64_t total = 0;
-    for (uint32_t bit = 1U << 30; bit; bit /= 2) {
-        uint64_t within = 0;
-        for (size_t u = 0; u < n; u++)
-            within += session->frames[u] < longest + bit ? session->frames[u] : 0;
-        longest += within < wanted ? bit : 0;
-        total = within < wanted ? within : total;
-    }
-    bool *chosen = amt_alloc(n, sizeof *chosen);
-    for (size_t u = 0; u < n; u++) {
-        chosen[u] =
-            session->frames[u] < longest || (session->frames[u] == longest && total < wanted);
-        total += session->frames[u] == longest ? longest : 0;
-    }
-    return chosen;
 }
 
 /* A flat start cannot find its way through a long recording. Passes see ever more of its beginning.
@@ -92,16 +70,11 @@ static amt_status step_monophones(amt_session *session, const amt_settings *sett
     if (!position->width)
         return session->run->model ? start_warm(training)
                                    : start_flat(session, settings, training, error);
-    bool *chosen =
-        (int)position->pass < settings->train.short_passes ? choose_short(session) : NULL;
-    int n_extra = settings->train.short_passes;
+    int n_extra = 0;
     while (horizon_at(session, n_extra))
         n_extra++;
-    const amt_status status = reestimate(
-        session, settings, training,
-        (amt_pass){.chosen = chosen, .horizon = horizon_at(session, (int)position->pass)}, n_extra,
-        error);
-    free(chosen);
+    const amt_status status = reestimate(session, settings, training,
+                                         horizon_at(session, (int)position->pass), n_extra, error);
     position->done = position->settled;
     return status;
 }
@@ -109,7 +82,7 @@ static amt_status step_monophones(amt_session *session, const amt_settings *sett
 static amt_status step_untied(amt_session *session, const amt_settings *settings,
                               amt_training *training, amt_error *error) {
     if (training->position.width) {
-        AMT_TRY(reestimate(session, settings, training, (amt_pass){0}, 0, error));
+        AMT_TRY(reestimate(session, settings, training, 0, 0, error));
         training->position.done = training->position.settled;
         return AMT_OK;
     }
@@ -145,7 +118,7 @@ static amt_status step_mixtures(amt_session *session, const amt_settings *settin
                                    error));
         position->width = (uint32_t)amt_model_width(model);
     } else if (!position->settled) {
-        AMT_TRY(reestimate(session, settings, training, (amt_pass){0}, 0, error));
+        AMT_TRY(reestimate(session, settings, training, 0, 0, error));
     } else {
         const size_t before = count_densities(model);
         position->width = AMT_MIN(2 * position->width, final_width(settings));

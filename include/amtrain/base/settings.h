@@ -82,11 +82,11 @@ typedef struct {
 } amt_search_settings;
 
 typedef struct {
-    int min_passes, max_passes, short_passes, max_densities;
+    int min_passes, max_passes, max_densities;
     double convergence, max_skipped;
     double variance_floor, weight_floor, transition_floor;
     double variance_smoothing, frames_per_density, quiet_share;
-    double relative_floor, density_power, weight_smoothing;
+    double weight_smoothing;
     bool copies;
 } amt_train_settings;
 

@@ -23,8 +23,9 @@ enum { AMT_ROW_ALL, AMT_ROW_QUIET, AMT_N_START_ROWS };
 /* Gives each CI senone the Gaussian of all frames, or for silence that of the quiet ones if any. */
 void amt_flat_start(amt_model *model, const amt_sums *sums, const amt_train_settings *settings);
 
-/* Splits each senone's heaviest densities, at most once each, up to its share of `width`, but to
- * no fewer than `least`. `parents`, unless NULL, gets each density's former place in its senone. */
+/* Splits each senone's heaviest densities, at most once each, up to `width` as its frames allow,
+ * but to no fewer than `least`. `parents`, unless NULL, gets each density's former place in its
+ * senone. */
 void amt_split(amt_mixtures *mixtures, int least, int width, const amt_train_settings *settings,
                amt_indexes *parents);
 
