@@ -12,4 +12,4 @@ stages:
   - lda
   - mllt
   - trees
-  - {stage: mixtures, search.viterbi: yes}
+  - mixtures

@@ -69,6 +69,9 @@ static int choose_densities(const amt_session *session, const amt_model_settings
 
 void amt_size_resolve(amt_session *session, amt_settings *settings) {
     const double hours = (double)session->n_frames / settings->frontend.frate / 3600;
+    /* With less speech, the frames at the edges of states are worth sharing. */
+    if (settings->search.viterbi == AMT_VITERBI_AUTO && hours >= 2)
+        settings->search.viterbi = AMT_VITERBI_YES;
     if (!settings->model.senones)
         settings->model.senones = choose_senones(session, settings, hours);
     if (!settings->model.densities)

@@ -18,8 +18,11 @@ typedef struct {
 static const amt_stage_kind *enter_stage(trainer *self, uint32_t stage) {
     amt_session *session = &self->session;
     amt_settings_for_stage(&session->settings, (int)stage, &self->during);
+    const amt_stage_kind *kind = amt_stage_find(session->settings.stages[stage].name);
+    if (kind == &amt_stage_monophones && self->during.search.viterbi == AMT_VITERBI_AUTO)
+        self->during.search.viterbi = AMT_VITERBI_NO;
     amt_size_resolve(session, &self->during);
-    return amt_stage_find(session->settings.stages[stage].name);
+    return kind;
 }
 
 /* Takes each stage's fingerprint, and estimates its work. */
