@@ -43,6 +43,24 @@ static void place(amt_cepstra_summary *summary, size_t first, size_t count, size
     summary->whole = (uint32_t)whole;
 }
 
+/* Puts their cepstra after the original's. */
+static void add_copies(extractor *self, const float *samples, size_t n_samples,
+                       amt_cepstra_summary *summary) {
+    for (int i = 0; i < AMT_N_COPIES && self->terms.speed_change > 0; i++) {
+        amt_cepstra_summary own;
+        amt_error unused;
+        amt_frontend_cepstra(self->copiers[i], samples, n_samples, &self->copy);
+        if (amt_cepstra_normalise(&self->terms.frontend, &self->copy, &own, &unused))
+            continue;
+        summary->n_copy_frames[i] = own.n_frames;
+        for (int c = 0; c < self->terms.frontend.ncep; c++)
+            summary->largest[c] = AMT_MAX(summary->largest[c], own.largest[c]);
+        const size_t end = self->cepstra.n;
+        AMT_RESIZE(self->cepstra, end + self->copy.n);
+        memcpy(self->cepstra.at + end, self->copy.at, self->copy.n * sizeof(float));
+    }
+}
+
 static amt_audio_fault cut_frames(extractor *self, amt_excerpt excerpt,
                                   amt_cepstra_summary *summary, amt_error *error) {
     const amt_frontend_settings *settings = &self->terms.frontend;
@@ -62,6 +80,10 @@ static amt_audio_fault cut_frames(extractor *self, amt_excerpt excerpt,
     const size_t shift = (size_t)amt_frontend_shift(settings);
     place(summary, first * shift, count * shift,
           self->terms.from_mfc ? n_frames * shift : self->samples.n);
+    if (!found && !self->terms.from_mfc && summary->start < summary->end)
+        add_copies(self, self->samples.at + summary->start,
+                   (first + count == n_frames ? self->samples.n : summary->end) - summary->start,
+                   summary);
     return found;
 }
 
@@ -72,24 +94,6 @@ static bool is_lively(const float *samples, size_t n) {
     while (i < n && fabsf(samples[i] - samples[i - 1]) < STEP)
         i++;
     return i < n;
-}
-
-/* Puts their cepstra after the original's. */
-static void add_copies(extractor *self, const float *samples, size_t n_samples,
-                       amt_cepstra_summary *summary) {
-    for (int i = 0; i < AMT_N_COPIES; i++) {
-        amt_cepstra_summary own;
-        amt_error unused;
-        amt_frontend_cepstra(self->copiers[i], samples, n_samples, &self->copy);
-        if (amt_cepstra_normalise(&self->terms.frontend, &self->copy, &own, &unused))
-            continue;
-        summary->n_copy_frames[i] = own.n_frames;
-        for (int c = 0; c < self->terms.frontend.ncep; c++)
-            summary->largest[c] = AMT_MAX(summary->largest[c], own.largest[c]);
-        const size_t end = self->cepstra.n;
-        AMT_RESIZE(self->cepstra, end + self->copy.n);
-        memcpy(self->cepstra.at + end, self->copy.at, self->copy.n * sizeof(float));
-    }
 }
 
 static amt_audio_fault cut_samples(extractor *self, amt_excerpt excerpt,
@@ -113,7 +117,7 @@ static amt_audio_fault cut_samples(extractor *self, amt_excerpt excerpt,
         amt_frontend_cepstra(self->frontend, samples, count, &self->cepstra);
         fault = amt_cepstra_normalise(&self->terms.frontend, &self->cepstra, summary, error);
     }
-    if (!fault && self->terms.speed_change > 0)
+    if (!fault)
         add_copies(self, samples, count, summary);
     place(summary, first, n_given, self->samples.n);
     summary->n_cuts = count < n_given ? (uint32_t)self->cuts.n : 0;

@@ -94,14 +94,11 @@ static amt_status step_untied(amt_session *session, const amt_settings *settings
     return AMT_OK;
 }
 
-static uint32_t final_width(const amt_settings *settings) {
-    const int cap = settings->train.max_densities;
-    return (uint32_t)(cap ? AMT_MIN(cap, settings->model.densities) : settings->model.densities);
-}
-
 /* K-means makes the codebooks this large, and splitting does the rest. */
 static uint32_t first_width(const amt_settings *settings) {
-    return amt_stage_ties_gaussians(settings) ? AMT_MAX(final_width(settings) / 4, AMT_TOP_N) : 1;
+    return amt_stage_ties_gaussians(settings)
+               ? AMT_MAX((uint32_t)settings->model.densities / 4, AMT_TOP_N)
+               : 1;
 }
 
 static size_t count_densities(const amt_model *model) {
@@ -121,7 +118,7 @@ static amt_status step_mixtures(amt_session *session, const amt_settings *settin
         AMT_TRY(reestimate(session, settings, training, 0, 0, error));
     } else {
         const size_t before = count_densities(model);
-        position->width = AMT_MIN(2 * position->width, final_width(settings));
+        position->width = AMT_MIN(2 * position->width, (uint32_t)settings->model.densities);
         if (model->tied.width)
             amt_tied_split(model, (int)position->width, &settings->train);
         else
@@ -129,7 +126,7 @@ static amt_status step_mixtures(amt_session *session, const amt_settings *settin
         position->pass = 0;
         position->settled = count_densities(model) == before;
     }
-    position->done = position->settled && position->width >= final_width(settings);
+    position->done = position->settled && position->width >= (uint32_t)settings->model.densities;
     return AMT_OK;
 }
 
@@ -144,8 +141,8 @@ static double work_to_converge(const amt_settings *settings, amt_position positi
 static double work_of_mixtures(const amt_settings *settings, amt_position position) {
     position.width = AMT_MAX(position.width, first_width(settings));
     double work = work_to_converge(settings, position);
-    for (uint32_t width = position.width; width < final_width(settings);) {
-        width = AMT_MIN(2 * width, final_width(settings));
+    for (uint32_t width = position.width; width < (uint32_t)settings->model.densities;) {
+        width = AMT_MIN(2 * width, (uint32_t)settings->model.densities);
         work += work_to_converge(settings, (amt_position){.width = width});
     }
     return work;

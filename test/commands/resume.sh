@@ -18,7 +18,7 @@ expect_redone() {
     expect_passes_in "$1"
 }
 
-all_stages='["mixtures", "monophones", "trees"]'
+all_stages='["align", "lda", "mixtures", "mllt", "monophones", "trees"]'
 
 # Stops a run in ./out at its Nth item.
 stop_at() {
@@ -68,7 +68,7 @@ test_changed_settings_redo_only_their_stages() {
     prepare_training
     expect_status 0 "$amtrain" "${train[@]}"
     expect_redone '["mixtures"]' --set model.densities=4
-    expect_redone '["mixtures", "trees"]' --set model.senones=170
+    expect_redone '["lda", "mixtures", "mllt", "trees"]' --set model.senones=170
     expect_redone "$all_stages" --set model.states=5
     expect_redone "$all_stages" --set frontend.lowerf=200
 }

@@ -11,12 +11,13 @@ test_a_run_writes_its_model_status_and_events_and_nothing_else() {
     find project | sort >before
     expect_status 0 "$amtrain" train project -o out --set model.senones=160 --set model.densities=5
     find project | sort | diff before -
-    [[ $(cd out/model && echo *) == 'feat.params mdef means mixture_weights noisedict transition_matrices variances' ]]
+    [[ $(cd out/model && echo *) == 'feat.params feature_transform mdef means mixture_weights noisedict transition_matrices variances' ]]
     expect_json out/status.json '.state == "finished" and .senones == 160 and .densities == 5 and .utterances_used == 60
         and .utterances_skipped == 0 and .frames > 10000 and .loglik_per_frame < 0 and .seconds > 0'
     expect_json out/status.json ".passes == ($(passes_of out .) | length)"
     [[ $(passes_of out .densities | jq -c unique) == '[1,2,4,5]' ]]
-    [[ $(jq -r 'select(.event == "stage") | .stage' out/events.jsonl | xargs) == 'features monophones trees mixtures writing' ]]
+    [[ $(jq -r 'select(.event == "stage") | .stage' out/events.jsonl | xargs) == \
+        'features monophones align trees mixtures lda mllt trees mllt mixtures mixtures writing' ]]
     expect_text 'mixtures pass 1, 160 senones x 5: log-likelihood -[0-9.]+ per frame'
     expect_no_text $'\r|\033'
     for key in samprate frate wlen nfft alpha nfilt lowerf upperf transform lifter ncep ceplen remove_noise \

@@ -5,7 +5,7 @@
 test_bad_usage_exits_with_2() {
     for arguments in '' train 'train project' 'train a b -o out' 'train project -o' 'train project -o out --fast' \
         'evaluate project -o out' 'evaluate project --model m' \
-        'accumulate project -o out' 'train project -o out --model m' 'train project -o out --set recipe' status; do
+        'accumulate project -o out' 'init project --model m' 'align project -o out' 'adapt project --model m' 'train project -o out --set recipe' status; do
         # shellcheck disable=SC2086 # several words
         expect_status 2 "$amtrain" $arguments
         expect_text '^amtrain: '
