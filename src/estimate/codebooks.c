@@ -118,7 +118,7 @@ static void move_centroids(clustering *c) {
 static void weigh_senones(const clustering *c, amt_model *model, int stream) {
     const size_t n = c->centroids->weights.n;
     AMT_EACH (const point, p, c->points) {
-        double shares[AMT_MAX_DENSITIES], sum = 0;
+        double shares[AMT_MAX_DENSITIES] = {0}, sum = 0;
         const double best = shares[nearest(c, p, shares)];
         for (size_t k = 0; k < n; k++)
             sum += shares[k] = amt_exp2(fmax(WEIGHT_POWER * (shares[k] - best) / AMT_LN2, -12));

@@ -179,7 +179,9 @@ void amt_space_get(amt_space *space, amt_reader *reader) {
     for (int d = 0; fits && d < space->n_dims; d++)
         space->order[d] = (uint16_t)amt_get_u32(reader);
     AMT_GET_ARRAY(reader, space->transform);
-    fits = fits && space->transform.n % (size_t)amt_space_raw_dims(space) == 0;
+    fits = fits &&
+           (!space->transform.n ||
+            space->transform.n == (size_t)n_undivided(space) * (size_t)amt_space_raw_dims(space));
     for (int d = 0; fits && d < space->n_dims; d++)
         fits = space->order[d] < n_undivided(space);
     reader->failed |= !fits;

@@ -27,7 +27,9 @@ static float x(int dim, int t) {
 START_TEST(the_four_streams_are_laid_out_as_in_pocketsphinx) {
     amt_space space = amt_space_raw(AMT_FEAT_S2_4X, N_CEPSTRA);
     ASSERT_OK(amt_space_divide(&space, "", &test_error));
-    ck_assert_mem_eq(space.starts, ((int32_t[]){0, 12, 36, 39, 51}), sizeof space.starts);
+    static const int32_t starts[] = {0, 12, 36, 39, 51};
+    for (int s = 0; s <= AMT_MAX_STREAMS; s++)
+        ck_assert_int_eq(space.starts[s], starts[s]);
     compute(&space);
     for (int t = 0; t < N_FRAMES + N_COPY_FRAMES; t++) {
         for (int k = 0; k < N_CEPSTRA; k++) {
