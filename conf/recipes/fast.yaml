@@ -12,4 +12,4 @@ stages:
   - lda
   - mllt
   - trees
-  - mixtures
+  - {stage: mixtures, search.viterbi: yes}

@@ -13,7 +13,6 @@ model:
 search:
   all_pronunciations: no
   optional_silence: no
-  viterbi: no
   beam: 1e-90
   retry_beam: none
   backward_beam: 1e-10

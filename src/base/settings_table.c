@@ -118,9 +118,8 @@ const setting amt_setting_table[] = {
      "Allow silence between words and at the edges. no: only where the transcript writes it."},
     {KEY(search.silence_probability, PASSES), NUMBER(1e-6, 0.999), "0.2",
      "The prior of an optional silence between words."},
-    {KEY(search.viterbi, PASSES), CHOICE("auto, yes, no"), "auto",
-     "Count the best path alone, and not all paths by their probability. auto: in training on two "
-     "hours of speech or more, after the monophones."},
+    {KEY(search.viterbi, PASSES), FLAG, "no",
+     "Count the best path alone, and not all paths by their probability."},
     {KEY(search.beam, PASSES), NUMBER(1e-280, 0.1), "1e-60",
      "Drop states this much less likely than a frame's best."},
     {KEY(search.retry_beam, PASSES), NUMBER_OR("none", 1e-280, 0.1), "1e-250",

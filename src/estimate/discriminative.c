@@ -24,8 +24,8 @@ static void update_gaussian(const update_job *job, size_t density) {
          * safe. */
         const double m = means[d], v = variances[d], x = row[d] - rival[d] - n * m;
         const double xx = row[n_dims + d] - rival[n_dims + d] - m * (2 * x + n * m);
-        inertia =
-            fmax(inertia, (sqrt((xx - n * v) * (xx - n * v) + 4 * v * x * x) - xx - n * v) / v);
+        const double safe = (sqrt((xx - n * v) * (xx - n * v) + 4 * v * x * x) - xx - n * v) / v;
+        inertia = AMT_MAX(inertia, safe);
         row[d] = x;
         row[n_dims + d] = xx;
     }

@@ -113,7 +113,7 @@ amt_status amt_space_divide(amt_space *space, const char *svspec, amt_error *err
 
 static int n_undivided(const amt_space *space) {
     const int n_raw = amt_space_raw_dims(space);
-    return space->transform.n ? (int)space->transform.n / n_raw : n_raw;
+    return space->transform.n && n_raw ? (int)space->transform.n / n_raw : n_raw;
 }
 
 void amt_space_put_svspec(const amt_space *space, amt_buffer *text) {

@@ -62,8 +62,7 @@ void amt_aligner_open(amt_aligner *aligner, amt_reader *shared, const amt_kernel
 
     amt_emissions_init(&aligner->emissions, amt_senones_get(shared), kernel);
     aligner->counts = amt_alloc(aligner->transitions.n, sizeof *aligner->counts);
-    aligner->trellis.viterbi =
-        aligner->terms.search.viterbi == AMT_VITERBI_YES && aligner->terms.power == 1;
+    aligner->trellis.viterbi = aligner->terms.search.viterbi && aligner->terms.power == 1;
 }
 
 void amt_aligner_close(amt_aligner *aligner) {

@@ -157,7 +157,7 @@ amt_status amt_pass_align(amt_session *session, const amt_settings *settings,
                           const amt_model *model, amt_alignment_taker *take, void *context,
                           amt_failures *failures, amt_error *error) {
     amt_settings best_path = *settings;
-    best_path.search.viterbi = AMT_VITERBI_YES;
+    best_path.search.viterbi = true;
     return amt_pass_deal(
         session, &best_path,
         &(amt_pass){.type = &amt_align_job, .model = model, .take = take, .context = context},

@@ -7,7 +7,7 @@
 #include "transcripts.h"
 
 /* A senone pools this many triphones, or it would learn the corpus's few words by heart. */
-enum { TRIPHONES_PER_SENONE = 6, FRAMES_PER_DENSITY = 96 };
+enum { TRIPHONES_PER_SENONE = 6, FRAMES_PER_DENSITY = 64 };
 
 static void presume_streams(amt_settings *settings, const amt_model *given) {
     const int n = settings->frontend.ncep;
@@ -69,9 +69,6 @@ static int choose_densities(const amt_session *session, const amt_model_settings
 
 void amt_size_resolve(amt_session *session, amt_settings *settings) {
     const double hours = (double)session->n_frames / settings->frontend.frate / 3600;
-    /* With less speech, the frames at the edges of states are worth sharing. */
-    if (settings->search.viterbi == AMT_VITERBI_AUTO && hours >= 2)
-        settings->search.viterbi = AMT_VITERBI_YES;
     if (!settings->model.senones)
         settings->model.senones = choose_senones(session, settings, hours);
     if (!settings->model.densities)

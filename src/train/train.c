@@ -18,15 +18,12 @@ typedef struct {
 static const amt_stage_kind *enter_stage(trainer *self, uint32_t stage) {
     amt_session *session = &self->session;
     amt_settings_for_stage(&session->settings, (int)stage, &self->during);
-    const amt_stage_kind *kind = amt_stage_find(session->settings.stages[stage].name);
-    if (kind == &amt_stage_monophones && self->during.search.viterbi == AMT_VITERBI_AUTO)
-        self->during.search.viterbi = AMT_VITERBI_NO;
     amt_size_resolve(session, &self->during);
     /* So that a larger model.densities does not redo the stages that stop short of it. */
     if (self->during.train.max_densities)
         self->during.model.densities =
             AMT_MIN(self->during.model.densities, self->during.train.max_densities);
-    return kind;
+    return amt_stage_find(session->settings.stages[stage].name);
 }
 
 /* Takes each stage's fingerprint, and estimates its work. */

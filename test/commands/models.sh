@@ -21,12 +21,12 @@ test_every_type_and_feature_decodes_and_reads_back() {
 feat=1s_3c.*feature_transform recipe=best
 feat=1s_4c.*feature_transform frontend.feat=1s_4c model.dimensions=25
 feat=1s_c_d_dd.*feature_transform frontend.feat=1s_c_d_dd
-feat=s3_1x39 frontend.feat=s3_1x39 recipe=sphinxtrain
-feat=1s_c_d_ld_dd frontend.feat=1s_c_d_ld_dd recipe=sphinxtrain search.viterbi=yes
+feat=s3_1x39 frontend.feat=s3_1x39 recipe=sphinxtrain model.densities=1
+feat=1s_c_d_ld_dd frontend.feat=1s_c_d_ld_dd recipe=sphinxtrain model.densities=1 search.viterbi=yes
 ,0=n_tri model.triphones=no
 feature_transform.*sendump model.type=ptm frontend.feat=1s_3c
 svspec=0-19/20-38,.*feat.params,mdef.*sendump model.type=semi recipe=best model.streams=0-19/20-38
-svspec=1-12/14-25/0,13,26/27-38,.*feat.params,mdef model.type=ptm recipe=sphinxtrain model.streams=1-12/14-25/0,13,26/27-38
+svspec=1-12/14-25/0,13,26/27-38,.*feat.params,mdef model.type=ptm model.streams=1-12/14-25/0,13,26/27-38
 feat=s2_4x.*feat.params,mdef.*sendump model.type=semi model.densities=100
 feat=s2_4x.*sendump model.type=ptm
 svspec=0-11/12-23/24-35, model.type=ptm frontend.ncep=12

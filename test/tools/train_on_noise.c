@@ -34,10 +34,9 @@ static amt_settings settings = {
               .variance_smoothing = 5,
               .frames_per_density = 2},
     .mmi = {.acoustic_scale = 0.1, .boost = 0.1, .damping = 2, .smoothing = 5, .beam = 1e-6}};
-static amt_pass_terms terms = {
-    .search = {1e-90, 1e-250, 1e-10, 1e-5, 0.2, 200, true, true, AMT_VITERBI_NO},
-    .power = 1,
-    .copies = true};
+static amt_pass_terms terms = {.search = {1e-90, 1e-250, 1e-10, 1e-5, 0.2, 200, true, true, false},
+                               .power = 1,
+                               .copies = true};
 static const amt_kernel *kernel;
 static amt_buffer item, shared, result;
 static amt_floats samples, cepstra;
@@ -186,7 +185,7 @@ int main(void) {
     if (amt_tied_start(&model, 8, &settings, 1, &error) != AMT_OK)
         return EXIT_FAILURE;
     amt_tied_split(&model, 16, &settings.train);
-    terms.search.viterbi = AMT_VITERBI_YES;
+    terms.search.viterbi = true;
     reestimate();
     amt_model_put(&model, &result);
     return fwrite(result.at, 1, result.n, stdout) == result.n ? EXIT_SUCCESS : EXIT_FAILURE;

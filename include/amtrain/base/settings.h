@@ -24,7 +24,6 @@ enum {
     AMT_FEAT_STATIC,
     AMT_N_FEATS
 };
-enum { AMT_VITERBI_AUTO, AMT_VITERBI_YES, AMT_VITERBI_NO };
 enum { AMT_ADAPT_AUTO, AMT_ADAPT_MLLR, AMT_ADAPT_MAP, AMT_ADAPT_BOTH };
 enum { AMT_KERNEL_AUTO, AMT_KERNEL_AVX512, AMT_KERNEL_AVX2, AMT_KERNEL_NEON, AMT_KERNEL_PORTABLE };
 
@@ -79,8 +78,7 @@ typedef struct {
 
 typedef struct {
     double beam, retry_beam, backward_beam, min_posterior, silence_probability, misfit;
-    bool all_pronunciations, optional_silence;
-    int viterbi;
+    bool all_pronunciations, optional_silence, viterbi;
 } amt_search_settings;
 
 typedef struct {
