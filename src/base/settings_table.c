@@ -166,7 +166,8 @@ const setting amt_setting_table[] = {
     {KEY(trees.questions, NOTHING), PATH, "",
      "A file of questions, in SphinxTrain's form. Unset, they are made by clustering the phones."},
 
-    {KEY(mmi.passes, MMI), INTEGER(1, 100), "4", "The most updates in an `mmi` stage."},
+    {KEY(mmi.passes, MMI), INTEGER_OR("auto", 1, 100), "auto",
+     "The most updates in an `mmi` stage. auto: 4, or 6 from two hours of speech on."},
     {KEY(mmi.held_out, MMI), NUMBER_OR("none", 0.01, 0.5), "0.1",
      "The share of the speech, in whole speakers, that judges each update and takes no part in "
      "it."},

@@ -11,8 +11,9 @@
  * They hold it still in any direction that the speech says nothing of. */
 #define ANCHOR_FRAMES 200.0
 
-/* A variance needs more frames than a mean does. */
+/* These need more frames than a mean does. */
 #define VARIANCE_INERTIA 3
+#define TRANSITION_INERTIA 25
 
 enum { SHIFT_FRAMES = 50, DIAGONAL_FRAMES = 300, FULL_FRAMES_PER_DIM = 75 };
 
@@ -149,6 +150,18 @@ static void map_weights(float *weights, const float *prior, const double *counts
     amt_floor_probabilities(weights, n, AMT_LEAST_TIED_WEIGHT, false);
 }
 
+static void map_transitions(amt_model *model, const amt_model *prior, const amt_sums *sums,
+                            double inertia, double floor) {
+    const size_t width = (size_t)model->tying.n_states + 1;
+    for (size_t i = 0; i < model->transitions.n; i++) {
+        model->transitions.at[i] =
+            (float)(amt_sums_transition(sums, i) + inertia * prior->transitions.at[i]) *
+            (float)(prior->transitions.at[i] > 0);
+        if (i % width == width - 1)
+            amt_floor_probabilities(model->transitions.at + i + 1 - width, width, floor, true);
+    }
+}
+
 void amt_adapt_map(amt_model *model, const amt_model *prior, const amt_sums *sums, double inertia,
                    const amt_train_settings *floors) {
     for (int s = 0; s < model->space.n_streams; s++)
@@ -166,4 +179,5 @@ void amt_adapt_map(amt_model *model, const amt_model *prior, const amt_sums *sum
         map_weights(weights + at, old->at + at, counts + at, n, inertia);
     }
     free(counts);
+    map_transitions(model, prior, sums, TRANSITION_INERTIA * inertia, floors->transition_floor);
 }

@@ -10,6 +10,7 @@ typedef struct {
     amt_set firsts, lasts, singles;
     amt_set after_first[AMT_MAX_PHONES], before_last[AMT_MAX_PHONES];
     amt_set after_pair[AMT_MAX_PHONES][AMT_MAX_PHONES];
+    amt_set lone; /* every phone is listed between two of these, though no word needs it */
 } word_shapes;
 
 static word_shapes *find_shapes(const amt_dictionary *dictionary) {
@@ -33,6 +34,8 @@ static word_shapes *find_shapes(const amt_dictionary *dictionary) {
 }
 
 static bool can_form(const word_shapes *shapes, int base, int left, int right, int position) {
+    if (position == AMT_SINGLE && amt_set_has(&shapes->lone, left) && left == right)
+        return true;
     switch (position) {
     case AMT_BEGIN:
         return amt_set_has(&shapes->lasts, left) && amt_set_has(&shapes->after_first[base], right);
@@ -75,6 +78,10 @@ amt_status amt_mdef_cover(const amt_model *model, const amt_dictionary *dictiona
     bool fits = list_triphones(&model->phones, NULL, &triphones) && tie(model, &triphones, tying);
     if (!fits) {
         word_shapes *shapes = find_shapes(dictionary);
+        /* PocketSphinx finds a PTM senone's codebook by its triphones, so even an unused phone
+         * needs one. */
+        if (model->tied.width)
+            amt_set_add(&shapes->lone, model->phones.silence);
         fits = list_triphones(&model->phones, shapes, &triphones) && tie(model, &triphones, tying);
         free(shapes);
     }

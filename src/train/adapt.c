@@ -14,6 +14,8 @@ typedef struct {
     amt_model model, prior;
     amt_pass pass;
     amt_failures failures;
+    uint32_t *units; /* of the given model's triphones */
+
     amt_buffer mllr, summary;
 } adaptation;
 
@@ -67,13 +69,32 @@ static amt_status move_model(adaptation *self, amt_error *error) {
     return AMT_OK;
 }
 
+/* The decoder's n-gram search gives one-phone words silence as their right context, so it is those
+ * senones that must hear them. */
+static void tie_one_phone_words(amt_model *model) {
+    amt_tying *tying = &model->tying;
+    for (size_t i = 0; i < tying->triphones.n; i++) {
+        const amt_triphone heard =
+            amt_forest_view(true, model->phones.silence, tying->triphones.at[i]);
+        const uint32_t unit = amt_tying_find(tying, heard);
+        tying->units.at[i] = unit >= (uint32_t)tying->n_phones ? unit : tying->units.at[i];
+    }
+}
+
 static amt_status adapt(adaptation *self, const amt_run *run, amt_error *error) {
     amt_session *session = &self->session;
     AMT_TRY(amt_session_start(session, run, error));
     AMT_TRY(amt_dataset_load(session, &self->model, AMT_CEPSTRA_USED_ONCE, error));
+    const amt_indexes *units = &self->model.tying.units;
+    self->units = amt_duplicate(units->at, units->n, sizeof *self->units);
+    if (session->settings.trees.one_phone_words)
+        tie_one_phone_words(&self->model);
     amt_model_copy(&self->prior, &self->model);
     amt_session_stage(session, "adapt");
     AMT_TRY(move_model(self, error));
+    /* PocketSphinx crashes on a PTM senone that no triphone uses. */
+    for (size_t i = 0; i < units->n; i++)
+        units->at[i] = self->units[i];
     amt_session_stage(session, "writing");
     AMT_TRY(amt_session_list_skipped(session, &self->failures, error));
     AMT_TRY(amt_file_replace(amt_path_join(run->out, AMT_ADAPTATION_FILE).text, &self->summary,
@@ -94,6 +115,7 @@ amt_status amt_adapt(const amt_run *run, amt_error *error) {
     amt_buffer_free(&self->summary);
     free(self->pass.sums->values);
     free(self->failures.at);
+    free(self->units);
     free(self);
     return status;
 }

@@ -7,7 +7,7 @@
 #include "transcripts.h"
 
 /* A senone pools this many triphones, or it would learn the corpus's few words by heart. */
-enum { TRIPHONES_PER_SENONE = 6, FRAMES_PER_DENSITY = 64 };
+enum { TRIPHONES_PER_SENONE = 6, FRAMES_PER_DENSITY = 96 };
 
 static void presume_streams(amt_settings *settings, const amt_model *given) {
     const int n = settings->frontend.ncep;
@@ -69,6 +69,8 @@ static int choose_densities(const amt_session *session, const amt_model_settings
 
 void amt_size_resolve(amt_session *session, amt_settings *settings) {
     const double hours = (double)session->n_frames / settings->frontend.frate / 3600;
+    if (!settings->mmi.passes)
+        settings->mmi.passes = hours < 2 ? 4 : 6; /* little speech is soon learnt by heart */
     if (!settings->model.senones)
         settings->model.senones = choose_senones(session, settings, hours);
     if (!settings->model.densities)

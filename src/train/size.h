@@ -8,7 +8,7 @@
  * and their size in SphinxTrain's recipe. */
 void amt_size_presume(amt_settings *settings, const amt_model *given);
 
-/* Replaces `auto` in model.senones and model.densities. */
+/* Replaces `auto` in model.senones, model.densities and mmi.passes. */
 void amt_size_resolve(amt_session *session, amt_settings *settings);
 
 #endif

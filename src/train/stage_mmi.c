@@ -8,7 +8,7 @@
 #include "stages.h"
 #include "transcripts.h"
 
-enum { MAX_HELD_OUT_SECONDS = 3600, WORK_PER_PASS = 12 };
+enum { MAX_HELD_OUT_SECONDS = 3600 };
 
 /* Takes whole groups in a fixed shuffle, but none that would overshoot by more than is missing. */
 static uint64_t take_groups(const uint64_t *sizes, size_t n, uint64_t wanted, bool *taken) {
@@ -140,7 +140,7 @@ static amt_status step_mmi(amt_session *session, const amt_settings *settings,
 }
 
 static double work_of_mmi(const amt_settings *settings, amt_position position) {
-    return (settings->mmi.passes - (int)position.pass) * WORK_PER_PASS *
+    return (settings->mmi.passes - (int)position.pass) * AMT_MMI_WORK *
            amt_stage_pass_work((uint32_t)settings->model.densities);
 }
 

@@ -39,6 +39,8 @@ static inline bool amt_stage_ties_gaussians(const amt_settings *settings) {
 /* Whether the settings leave it nothing to do. */
 bool amt_stage_is_idle(const amt_stage_kind *kind, const amt_settings *settings);
 
+enum { AMT_MMI_WORK = 15 }; /* of an update, in passes */
+
 static inline double amt_stage_pass_work(uint32_t width) {
     return 0.9 + 0.1 * AMT_MAX(width, 1);
 }

@@ -59,7 +59,10 @@ static amt_status take_step(trainer *self, const amt_stage_kind *kind, amt_error
     amt_position *position = &self->training.position;
     const double left =
         kind->work_left(&self->during, *position) + self->work_from[position->stage + 1];
-    session->work_now = amt_stage_pass_work(position->width);
+    session->work_now =
+        kind == &amt_stage_mmi
+            ? AMT_MMI_WORK * amt_stage_pass_work((uint32_t)self->during.model.densities)
+            : amt_stage_pass_work(position->width);
     session->work_after = AMT_MAX(left - session->work_now, 0);
     session->work_done = AMT_MAX(session->work_done, self->work_from[0] - left);
     AMT_TRY(amt_session_watch(session, 0, error));

@@ -2,25 +2,35 @@
 # Error rates through stock PocketSphinx.
 . "${root:?}/test/support/harness.sh"
 
-# expect_error_rate OUT CORPUS MOST
+# expect_error_rate OUT CORPUS MOST, with words that sound the same counted as one.
 expect_error_rate() {
     local line
     line=$("$shared/tools/score" "$1/model" "$2")
     echo "$line"
-    expect_true "$(cut -d' ' -f2 <<<"$line") <= $3"
+    expect_true "${line##* } <= $3"
 }
 
-test_an4_with_the_default_recipe() {
+test_an4_with_the_default_and_best_recipes() {
     need_real_corpus an4
     expect_status 0 mpirun --oversubscribe -n 2 "$amtrain" train "$corpus" -o out
-    expect_error_rate out "$corpus" 14.0
+    expect_error_rate out "$corpus" 9.0
+    expect_status 0 "$amtrain" train "$corpus" -o out --set recipe=best
+    expect_error_rate out "$corpus" 6.9
 }
 
-test_libri_is_no_worse_than_sphinxtrain_at_the_same_size() {
+test_an4_as_ptm_and_semi_continuous_is_no_worse_than_sphinxtrain() {
+    need_real_corpus an4
+    expect_status 0 "$amtrain" train "$corpus" -o out --set model.type=ptm --set model.senones=200 --set model.densities=64
+    expect_error_rate out "$corpus" 14.9
+    expect_status 0 "$amtrain" train "$corpus" -o out --set model.type=semi --set model.senones=200 --set model.densities=256
+    expect_error_rate out "$corpus" 16
+}
+
+test_libri_with_the_default_recipe() {
     need_real_corpus libri
-    expect_status 0 "$amtrain" train "$corpus" -o out --set model.senones=1000 --set model.densities=16
-    expect_json out/status.json '.senones == 1000 and .densities == 16 and .utterances_used == 1253'
-    expect_error_rate out "$corpus" 43.6
+    expect_status 0 "$amtrain" train "$corpus" -o out
+    expect_json out/status.json '.utterances_skipped < 12'
+    expect_error_rate out "$corpus" 36.5
 }
 
 test_every_topology_and_recipe_gives_a_model_that_decodes() {

@@ -18,8 +18,8 @@ amt_mllr_form amt_mllr_form_for(const amt_model *model, double frames);
 void amt_adapt_mllr(amt_model *model, const amt_model *prior, const amt_sums *sums,
                     amt_mllr_form form, int n_threads, amt_buffer *text);
 
-/* Maximum a posteriori: each mean, variance and set of weights counts its prior as `inertia`
- * frames. */
+/* Maximum a posteriori: a mean counts its prior as `inertia` frames, and variances, weights and
+ * transitions as some more. */
 void amt_adapt_map(amt_model *model, const amt_model *prior, const amt_sums *sums, double inertia,
                    const amt_train_settings *floors);
 
