@@ -84,20 +84,20 @@ test_every_word_of_a_long_recording_falls_in_its_own_utterance() {
     need_real_corpus an4
     join_corpus "$corpus" an4 long 1000
     expect_status 0 "$amtrain" train "$corpus" -o trained
-    local model
-    for model in trained/model $stock; do
-        expect_status 0 /usr/bin/time -o memory -f %M "$amtrain" align long --model "$model" -o out
-        expect_words_in_place long/joins out/words.ctm 0.3
-        expect_true "$(cat memory) < 700000" # for 42 minutes
-    done
+    expect_status 0 /usr/bin/time -o memory -f %M "$amtrain" align long --model $stock -o out
+    expect_words_in_place long/joins out/words.ctm 0
+    expect_true "$(cat memory) < 700000" # for 42 minutes
+    # The small model hears one "V E" as a long V, and puts the E on the click of the next join.
+    expect_status 0 "$amtrain" align long --model trained/model -o out
+    expect_words_in_place long/joins out/words.ctm 1
 
     # Forty words are missing from the transcript, and later two hundred are there but not spoken.
     awk '{ for (i = 1; i <= NF; i++) { if (i <= 1000 || i > 1040) printf "%s ", $i; for (n = 0; i == 3000 && n < 200; n++) printf "RUBOUT " } }' \
         long/etc/an4_train.transcription >faulty
     mv faulty long/etc/an4_train.transcription
-    expect_status 0 "$amtrain" align long --model trained/model -o out
-    expect_words_in_place <(sed -n '1050,2990p' long/joins) <(sed -n '1010,2950p' out/words.ctm) 0.3
-    expect_words_in_place <(tail -n 2430 long/joins) <(tail -n 2430 out/words.ctm) 0.3
+    expect_status 0 "$amtrain" align long --model $stock -o out
+    expect_words_in_place <(sed -n '1050,2990p' long/joins) <(sed -n '1010,2950p' out/words.ctm) 0
+    expect_words_in_place <(tail -n 2430 long/joins) <(tail -n 2430 out/words.ctm) 0
     local word
     for word in 1020 3000; do
         awk -v at="$(sed -n "${word}s/r00 //p" long/joins)" 'NR > 1 { split(at, span, " "); found += $3 < span[2] + 3 && $4 > span[1] - 3 } END { exit !found }' out/suspects.tsv

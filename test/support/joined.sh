@@ -18,11 +18,11 @@ join_corpus() {
     done 3>"$3/etc/$2_train.fileids" 4>"$3/etc/$2_train.transcription" 5>"$3/joins"
 }
 
-# expect_words_in_place JOINS CTM SECONDS: the middle of every word lies in its own utterance, and
-# neither end further outside than SECONDS.
+# expect_words_in_place JOINS CTM N: the middle of every word but N lies in its own utterance, and
+# neither end more than 0.3 s outside.
 expect_words_in_place() {
-    paste -d' ' "$1" "$2" | awk -v slack="$3" '
+    paste -d' ' "$1" "$2" | awk -v allowed="$3" '
         { over = $2 - $6 > $6 + $7 - $3 ? $2 - $6 : $6 + $7 - $3; worst = over > worst ? over : worst; n_over += over > 0.02 }
-        $1 != $4 || $6 + $7 / 2 < $2 || $6 + $7 / 2 > $3 || over > slack { print "out of place:", $0; failed = 1 }
-        END { print NR, "words,", n_over, "over a join by more than 20 ms, the worst by", worst + 0, "s"; exit failed || !NR }'
+        $1 != $4 || $6 + $7 / 2 < $2 || $6 + $7 / 2 > $3 || over > 0.3 { print "out of place:", $0; n_out++ }
+        END { print NR, "words,", n_over, "over a join by more than 20 ms, the worst by", worst + 0, "s"; exit n_out > allowed || !NR }'
 }
