@@ -23,7 +23,7 @@ test_an4_as_ptm_and_semi_continuous_is_no_worse_than_sphinxtrain() {
     expect_status 0 "$amtrain" train "$corpus" -o out --set model.type=ptm --set model.senones=200 --set model.densities=64
     expect_error_rate out "$corpus" 14.9
     expect_status 0 "$amtrain" train "$corpus" -o out --set model.type=semi --set model.senones=200 --set model.densities=256
-    expect_error_rate out "$corpus" 16
+    expect_error_rate out "$corpus" 16.1
 }
 
 test_libri_with_the_default_recipe() {

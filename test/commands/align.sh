@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 # variables come from support/
+# shellcheck shell=bash disable=SC2154,SC2119 # variables come from support/; make_clean needs no options
 # amtrain align, the `align` stage, and long recordings.
 . "${root:?}/test/support/corpus.sh"
 . "$root/test/support/joined.sh"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154,SC2016 # variables come from support/; Perl's variables
+# shellcheck shell=bash disable=SC2154,SC2119,SC2016 # variables come from support/; Perl's variables; make_clean needs no options
 # The types of model, and the stages that make them.
 . "${root:?}/test/support/corpus.sh"
 

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016 # $ in an inner shell
 # Long recordings whose joins are known.
 
 # join_corpus FROM NAME TO N: joins the training utterances N at a time. TO/joins gets a line for each
