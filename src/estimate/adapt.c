@@ -9,7 +9,7 @@
 
 /* The regression also sees this many frames that sit on the old means, spread over all densities.
  * They hold it still in any direction that the speech says nothing of. */
-#define ANCHOR_FRAMES 200.0
+#define ANCHOR_FRAMES 500.0
 
 /* These need more frames than a mean does. */
 #define VARIANCE_INERTIA 3

@@ -6,9 +6,11 @@
 #include "amtrain/base/numeric.h"
 
 /* In bits: how far under the background the fillers' floor lies, how far the best path falls behind
- * before it counts as lost, and how much better a leap must do over its trial. */
-enum { FLOOR_BITS = 3, LOST_BITS = 250, LEAP_BITS = 700 };
-enum { STEP_FRAMES = 16, RUN_UP_FRAMES = 100, TRIAL_FRAMES = 300, LEAP_STATES = 16000 };
+ * before it counts as lost, and how much better a leap must do over its trial. That is long,
+ * because a few seconds of speech can match later words by chance, and there is no way back from a
+ * leap. */
+enum { FLOOR_BITS = 3, LOST_BITS = 250, LEAP_BITS = 2400 };
+enum { STEP_FRAMES = 16, RUN_UP_FRAMES = 100, TRIAL_FRAMES = 1000, LEAP_STATES = 16000 };
 #define LEAP_PROBABILITY 1e-10
 
 /* In a narrower beam than the first, paths that wait in a filler would crowd out the right one. */

@@ -16,7 +16,8 @@ typedef struct {
     amt_failures failures;
     uint32_t *units; /* of the given model's triphones */
 
-    amt_buffer mllr, summary;
+    amt_buffer mllr, summary, dump;
+    bool has_mapped;
 } adaptation;
 
 static amt_status listen(adaptation *self, amt_error *error) {
@@ -42,6 +43,7 @@ static amt_status move_model(adaptation *self, amt_error *error) {
         method == AMT_ADAPT_MAP ? AMT_MLLR_NONE : amt_mllr_form_for(&self->model, frames);
     const bool maps = method == AMT_ADAPT_AUTO ? frames >= MAP_SECONDS * settings->frontend.frate
                                                : method != AMT_ADAPT_MLLR;
+    self->has_mapped = maps;
     if (!form && !maps)
         return AMT_FAIL(
             error,
@@ -81,9 +83,22 @@ static void tie_one_phone_words(amt_model *model) {
     }
 }
 
+/* Weights that were not adapted keep their bytes: quantising them again would change them. */
+static amt_status keep_dump(adaptation *self, const amt_run *run, amt_error *error) {
+    const amt_path given = amt_path_join(run->model, "sendump");
+    if (self->has_mapped || !amt_exists(given.text))
+        return AMT_OK;
+    AMT_TRY(amt_file_read(given.text, &self->dump, error));
+    return amt_file_replace(amt_path_join(run->out, "model/sendump").text, &self->dump, AMT_DURABLE,
+                            error);
+}
+
 static amt_status adapt(adaptation *self, const amt_run *run, amt_error *error) {
     amt_session *session = &self->session;
     AMT_TRY(amt_session_start(session, run, error));
+    if (amt_settings_origin(&session->settings, "train.weight_floor") == AMT_FROM_DEFAULT)
+        session->settings.train.weight_floor =
+            AMT_LEAST_TIED_WEIGHT; /* which leaves the weights as they are */
     AMT_TRY(amt_dataset_load(session, &self->model, AMT_CEPSTRA_USED_ONCE, error));
     const amt_indexes *units = &self->model.tying.units;
     self->units = amt_duplicate(units->at, units->n, sizeof *self->units);
@@ -99,7 +114,8 @@ static amt_status adapt(adaptation *self, const amt_run *run, amt_error *error) 
     AMT_TRY(amt_session_list_skipped(session, &self->failures, error));
     AMT_TRY(amt_file_replace(amt_path_join(run->out, AMT_ADAPTATION_FILE).text, &self->summary,
                              AMT_DURABLE, error));
-    AMT_TRY(amt_publish(session, &self->model, error));
+    AMT_TRY(amt_publish(session, &self->model, session->has_frontend, error));
+    AMT_TRY(keep_dump(self, run, error));
     const amt_path matrix = amt_path_join(run->out, "mllr_matrix");
     return self->mllr.n ? amt_file_replace(matrix.text, &self->mllr, AMT_DURABLE, error)
                         : amt_folder_remove(matrix.text, error);
@@ -112,6 +128,7 @@ amt_status amt_adapt(const amt_run *run, amt_error *error) {
     amt_model_free(&self->model);
     amt_model_free(&self->prior);
     amt_buffer_free(&self->mllr);
+    amt_buffer_free(&self->dump);
     amt_buffer_free(&self->summary);
     free(self->pass.sums->values);
     free(self->failures.at);

@@ -36,7 +36,7 @@ static amt_status dissolve(const char *folder, const char *heir, amt_error *erro
 }
 
 static amt_status write_folder(const amt_session *session, const amt_model *model,
-                               const char *folder, amt_error *error) {
+                               bool keeps_params, const char *folder, amt_error *error) {
     AMT_TRY(amt_folder_make(folder, error));
     AMT_TRY(amt_model_write(model, &session->corpus.dictionary, folder, error));
     amt_buffer params = {0}, fillers = {0};
@@ -48,6 +48,11 @@ static amt_status write_folder(const amt_session *session, const amt_model *mode
         status = amt_file_read(inherited.text, &fillers, error);
     else
         amt_dictionary_put(&session->corpus.dictionary, true, &fillers);
+    if (status == AMT_OK && keeps_params) {
+        params.n = 0;
+        status =
+            amt_file_read(amt_path_join(session->run->model, "feat.params").text, &params, error);
+    }
     if (status == AMT_OK)
         status = amt_file_replace(amt_path_join(folder, "feat.params").text, &params, AMT_DURABLE,
                                   error);
@@ -59,7 +64,8 @@ static amt_status write_folder(const amt_session *session, const amt_model *mode
     return status;
 }
 
-amt_status amt_publish(const amt_session *session, const amt_model *model, amt_error *error) {
+amt_status amt_publish(const amt_session *session, const amt_model *model, bool keeps_params,
+                       amt_error *error) {
     const char *out = session->run->out;
     const amt_path folder = amt_path_join(out, "model"), fresh = amt_path_join(out, "model.part"),
                    old = amt_path_join(out, "model.old");
@@ -73,7 +79,7 @@ amt_status amt_publish(const amt_session *session, const amt_model *model, amt_e
         AMT_TRY(amt_move(old.text, folder.text, error));
     AMT_TRY(dissolve(old.text, folder.text, error));
     AMT_TRY(dissolve(fresh.text, folder.text, error));
-    AMT_TRY(write_folder(session, model, fresh.text, error));
+    AMT_TRY(write_folder(session, model, keeps_params, fresh.text, error));
     AMT_TRY(amt_folder_swap(folder.text, fresh.text, old.text, error));
     return dissolve(old.text, folder.text, error);
 }

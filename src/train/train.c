@@ -163,7 +163,7 @@ static amt_status train(trainer *self, const amt_run *run, amt_error *error) {
     amt_session_stage(session, "writing");
     AMT_TRY(amt_session_list_skipped(session, &self->training.failures, error));
     cover_zeros(session, &self->training.model);
-    AMT_TRY(amt_publish(session, &self->training.model, error));
+    AMT_TRY(amt_publish(session, &self->training.model, false, error));
     return amt_publish_dictionary(session, AMT_DECODING_DICTIONARY, error);
 }
 
