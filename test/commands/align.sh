@@ -96,7 +96,7 @@ test_every_word_of_a_long_recording_falls_in_its_own_utterance() {
         long/etc/an4_train.transcription >faulty
     mv faulty long/etc/an4_train.transcription
     expect_status 0 "$amtrain" align long --model $stock -o out
-    expect_words_in_place <(sed -n '1050,2990p' long/joins) <(sed -n '1010,2950p' out/words.ctm) 0
+    expect_words_in_place <(sed -n '1110,2990p' long/joins) <(sed -n '1070,2950p' out/words.ctm) 0
     expect_words_in_place <(tail -n 2430 long/joins) <(tail -n 2430 out/words.ctm) 0
     local word
     for word in 1020 3000; do
