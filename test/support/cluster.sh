@@ -54,6 +54,7 @@ await_passes() {
 
 # start COMMAND...: in the background, with its output in ./run.log.
 start() {
+    : >run.log # here, or a test could find what the run before wrote
     "$@" >run.log 2>&1 &
     started=$!
 }
