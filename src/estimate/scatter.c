@@ -10,7 +10,7 @@ amt_scatter_layout amt_scatter_layout_of(const amt_space *space, const float *la
     double bound = 1;
     amt_space_bound(space, largest_cepstra, bounds);
     for (int d = 0; d < space->n_dims; d++)
-        bound = fmax(bound, bounds[d]);
+        bound = AMT_MAX(bound, bounds[d]);
     return (amt_scatter_layout){(uint32_t)space->n_dims,
                                 (uint32_t)amt_round_up((size_t)space->n_dims + 1, AMT_LANES),
                                 (uint32_t)n_senones, is_pooled,
