@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "amtrain/base/text.h"
 
@@ -25,8 +26,22 @@ void amt_log(const char *format, ...) {
 
 void amt_log_status(const char *line) {
     pthread_mutex_lock(&lock);
-    if (status_line[0] || line[0])
-        fprintf(stderr, ERASE_LINE "%s", line);
-    snprintf(status_line, sizeof status_line, "%s", line);
+    const bool was_shown = status_line[0];
+    snprintf(status_line, sizeof status_line, "%.*s", (int)amt_visible_span(line), line);
+    if (was_shown || status_line[0])
+        fprintf(stderr, ERASE_LINE "%s", status_line);
     pthread_mutex_unlock(&lock);
+}
+
+bool amt_print(const char *text) {
+    amt_buffer copy = {0}, lines = {0};
+    amt_put_string(&copy, text);
+    for (char *rest = (char *)copy.at; rest;) {
+        amt_put_visible(&lines, strsep(&rest, "\n"));
+        amt_put(&lines, "\n", rest != NULL);
+    }
+    const bool written = fputs(amt_buffer_text(&lines), stdout) >= 0 && fflush(stdout) == 0;
+    amt_buffer_free(&copy);
+    amt_buffer_free(&lines);
+    return written;
 }

@@ -132,19 +132,59 @@ static bool is_invisible(utf8proc_int32_t code) {
            (code != ' ' && is_space(code));
 }
 
-void amt_put_visible(amt_buffer *buffer, const char *text) {
+/* Whether it can act on a terminal, end a line, or reorder the text beside it. */
+static bool is_active(utf8proc_int32_t code) {
+    const utf8proc_property_t *property = utf8proc_get_property(code);
+    const int bidi = property->bidi_class;
+    return property->category == UTF8PROC_CATEGORY_CC || (code != ' ' && is_space(code)) ||
+           bidi == UTF8PROC_BIDI_CLASS_LRE || bidi == UTF8PROC_BIDI_CLASS_LRO ||
+           bidi == UTF8PROC_BIDI_CLASS_RLE || bidi == UTF8PROC_BIDI_CLASS_RLO ||
+           bidi == UTF8PROC_BIDI_CLASS_PDF || bidi >= UTF8PROC_BIDI_CLASS_LRI;
+}
+
+typedef bool code_test(utf8proc_int32_t code);
+
+/* The bytes of UTF-8 before the first character that needs an escape. */
+static size_t span_before(const char *text, code_test *needs_escape) {
     const uint8_t *at = (const uint8_t *)text;
-    for (const uint8_t *end = at + strlen(text); at < end;) {
+    for (;;) {
+        while (*at >= ' ' && *at <= '~')
+            at++;
         utf8proc_int32_t code = 0;
-        const utf8proc_ssize_t size = utf8proc_iterate(at, end - at, &code);
-        if (size < 0)
-            amt_put_format(buffer, "\\x%02X", *at);
-        else if (is_invisible(code))
-            amt_put_format(buffer, "\\u%04X", (unsigned)code);
-        else
-            amt_put(buffer, at, (size_t)size);
-        at += AMT_MAX(size, 1);
+        const utf8proc_ssize_t size = *at ? utf8proc_iterate(at, -1, &code) : -1;
+        if (size < 0 || needs_escape(code))
+            return (size_t)(at - (const uint8_t *)text);
+        at += size;
     }
+}
+
+static void put_escaped(amt_buffer *buffer, const char *text, code_test *needs_escape) {
+    for (;;) {
+        const size_t n_plain = span_before(text, needs_escape);
+        amt_put(buffer, text, n_plain);
+        text += n_plain;
+        if (!*text)
+            return;
+        utf8proc_int32_t code = 0;
+        const utf8proc_ssize_t size = utf8proc_iterate((const uint8_t *)text, -1, &code);
+        if (size < 0)
+            amt_put_format(buffer, "\\x%02X", (uint8_t)*text);
+        else
+            amt_put_format(buffer, "\\u%04X", (unsigned)code);
+        text += AMT_MAX(size, 1);
+    }
+}
+
+void amt_put_visible(amt_buffer *buffer, const char *text) {
+    put_escaped(buffer, text, is_invisible);
+}
+
+void amt_put_inert(amt_buffer *buffer, const char *text) {
+    put_escaped(buffer, text, is_active);
+}
+
+size_t amt_visible_span(const char *text) {
+    return span_before(text, is_invisible);
 }
 
 size_t amt_text_distance(const char *a, const char *b) {

@@ -1,12 +1,12 @@
 #include <malloc.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "amtrain/base/log.h"
+#include "amtrain/base/version.h"
 #include "amtrain/train/train.h"
 #include "commands.h"
 #include "stop.h"
-
-#define VERSION "0.1.0"
 
 /* What this rank made of its command line. */
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
 } invocation;
 
 amt_status amt_command_print(amt_buffer *text, amt_error *error) {
-    const bool written = fputs(amt_buffer_text(text), stdout) >= 0 && fflush(stdout) == 0;
+    const bool written = amt_print(amt_buffer_text(text));
     amt_buffer_free(text);
     return written ? AMT_OK : amt_file_fail(error, "write", "the standard output");
 }
@@ -67,16 +67,26 @@ static amt_status run_on_cluster(invocation *self) {
     return amt_cluster_main(&program);
 }
 
+/* A script needs the path's own bytes, so they are escaped only for a terminal. */
+static amt_status print_out(const amt_options *options, amt_error *error) {
+    const amt_path line =
+        amt_path_format("%s\n", amt_command_is_run(options->command) ? options->out : "");
+    const bool written = isatty(STDOUT_FILENO)
+                             ? amt_print(line.text)
+                             : fputs(line.text, stdout) >= 0 && fflush(stdout) == 0;
+    return written ? AMT_OK : amt_file_fail(error, "write", "the standard output");
+}
+
 static amt_status run_alone(amt_options *options, amt_error *error) {
     amt_buffer text = {0};
     if (options->command == COMMAND_HELP)
         amt_options_put_help(&text);
     else if (options->command == COMMAND_VERSION)
-        amt_put_format(&text, "amtrain " VERSION ", build %s\n", amt_cluster_build());
+        amt_put_format(&text, "amtrain " AMT_VERSION ", build %s\n", amt_cluster_build());
     else if (options->command == COMMAND_REFERENCE)
         amt_settings_put_reference(&text);
     else if (options->print_out)
-        amt_put_format(&text, "%s\n", amt_command_is_run(options->command) ? options->out : "");
+        return print_out(options, error);
     else if (options->command == COMMAND_INIT)
         return amt_command_init(options, error);
     else

@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "amtrain/base/text.h"
 #include "deck.h"
 
 enum { MAX_FRAMES = 48, NAME_SIZE = 256 };
@@ -42,8 +43,12 @@ uint32_t amt_crash_take_culprit(void) {
 }
 
 static char *append(char *to, const char *text) {
-    for (size_t i = 0; text[i] && i < NAME_SIZE; i++)
-        *to++ = (unsigned char)text[i] < ' ' ? '?' : text[i];
+    for (const char *end = text + strnlen(text, NAME_SIZE); text < end;) {
+        const size_t n_visible = amt_visible_span(text);
+        to = mempcpy(to, n_visible ? text : "?",
+                     AMT_MAX(AMT_MIN(n_visible, (size_t)(end - text)), 1));
+        text += AMT_MAX(n_visible, 1);
+    }
     return to;
 }
 

@@ -170,6 +170,7 @@ static amt_status take(void *context, const amt_aligned *aligned, amt_error *err
 static amt_status finish(void *context, const amt_corpus *corpus, amt_error *error) {
     amt_alignment_files *self = context;
     AMT_TRY(amt_textgrid_write(&self->grid, corpus, self->out, error));
+    AMT_TRY(amt_textgrid_remove_stale(&self->grid, corpus, self->out, error));
     if (self->suspects.n)
         qsort(self->suspects.at, self->suspects.n, sizeof(amt_suspect), amt_suspects_compare);
     AMT_EACH (const amt_suspect, each, self->suspects)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "amtrain/base/text.h"
+
 static int32_t word_of(const amt_aligned *aligned, const amt_stay *stay) {
     const amt_corpus *corpus = aligned->corpus;
     if (stay->word < 0)
@@ -37,9 +39,10 @@ const char *amt_interval_label(const amt_interval *interval, int tier,
                        : interval->word < 0
                            ? ""
                            : amt_names_get(&dictionary->spellings, (size_t)interval->word);
-    const char *mark = tier == AMT_TIER_WORDS ? amt_variant_mark(name) : NULL;
     scratch->n = 0;
-    amt_put(scratch, name, mark ? (size_t)(mark - name) : strlen(name));
+    amt_put_inert(scratch, name);
+    const char *mark = tier == AMT_TIER_WORDS ? amt_variant_mark(amt_buffer_text(scratch)) : NULL;
+    scratch->n -= mark ? strlen(mark) : 0;
     if (tier == AMT_TIER_STATES)
         amt_put(scratch, (char[]){'_', (char)('1' + interval->first.state)}, 2);
     return amt_buffer_text(scratch);

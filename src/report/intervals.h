@@ -24,7 +24,7 @@ static inline int64_t amt_ticks(double seconds) {
 /* Appends one tier's. */
 void amt_intervals_add(amt_intervals *intervals, const amt_aligned *aligned, int tier);
 
-/* Empty for a word that is silence. It lasts until the next call with the same `scratch`. */
+/* Inert text; empty for a word that is silence. It lasts until `scratch` is used again. */
 const char *amt_interval_label(const amt_interval *interval, int tier,
                                const amt_dictionary *dictionary, amt_buffer *scratch);
 

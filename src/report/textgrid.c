@@ -1,6 +1,9 @@
 #include "textgrid.h"
 
 #include <string.h>
+#include <unistd.h>
+
+#include "amtrain/base/text.h"
 
 #define PUT_TEXT(buffer, literal) amt_put(buffer, literal, sizeof(literal) - 1)
 
@@ -15,6 +18,7 @@ static void empty(amt_textgrid *grid) {
 void amt_textgrid_free(amt_textgrid *grid) {
     empty(grid);
     free(grid->voices.at);
+    free(grid->is_written);
     amt_buffer_free(&grid->text);
     amt_buffer_free(&grid->scratch);
 }
@@ -34,16 +38,12 @@ void amt_textgrid_add(amt_textgrid *grid, const amt_aligned *aligned) {
 
 /* Praat doubles a quote within a text. */
 static void put_quoted(amt_buffer *text, const char *label) {
-    const size_t first = text->n + 1;
     PUT_TEXT(text, "\"");
-    amt_put(text, label, strlen(label));
-    for (size_t at = first; at < text->n; at++) {
-        if (text->at[at] == '"') {
-            amt_buffer_extend(text, 1);
-            memmove(text->at + at + 1, text->at + at, text->n - at - 1);
-            at++;
-        }
+    for (const char *quote; (quote = strchr(label, '"')); label = quote + 1) {
+        amt_put(text, label, (size_t)(quote - label));
+        PUT_TEXT(text, "\"\"");
     }
+    amt_put(text, label, strlen(label));
     PUT_TEXT(text, "\"\n");
 }
 
@@ -97,12 +97,13 @@ static void put_grid(amt_textgrid *grid, const amt_corpus *corpus) {
         const int tier = (int)(i % AMT_N_TIERS);
         amt_put_format(text,
                        "    item [%zu]:\n        class = \"IntervalTier\"\n        name = ", i + 1);
-        put_quoted(text, grid->voices.n > 1
-                             ? amt_path_format("%s - %s",
-                                               amt_names_get(&corpus->speakers, voice->speaker),
-                                               names[tier])
-                                   .text
-                             : names[tier]);
+        grid->scratch.n = 0;
+        if (grid->voices.n > 1) {
+            amt_put_inert(&grid->scratch, amt_names_get(&corpus->speakers, voice->speaker));
+            PUT_TEXT(&grid->scratch, " - ");
+        }
+        amt_put_format(&grid->scratch, "%s", names[tier]);
+        put_quoted(text, amt_buffer_text(&grid->scratch));
         amt_put_format(
             text, "        xmin = 0\n        xmax = %.4f\n        intervals: size = %zu\n", end,
             put_intervals(grid, &voice->tiers[tier], tier, &corpus->dictionary, NULL));
@@ -130,10 +131,26 @@ amt_status amt_textgrid_write(amt_textgrid *grid, const amt_corpus *corpus, cons
         return AMT_OK;
     put_grid(grid, corpus);
     empty(grid);
+    if (!grid->is_written)
+        grid->is_written = amt_alloc(amt_names_count(&corpus->recordings), sizeof(bool));
+    grid->is_written[grid->recording] = true;
     const amt_path path = path_for(out, amt_names_get(&corpus->recordings, grid->recording),
                                    &grid->scratch),
                    folder = amt_path_parent(path.text);
     if (!amt_is_folder(folder.text))
         AMT_TRY(amt_folder_make(folder.text, error));
     return amt_file_replace(path.text, &grid->text, AMT_VOLATILE, error);
+}
+
+amt_status amt_textgrid_remove_stale(amt_textgrid *grid, const amt_corpus *corpus, const char *out,
+                                     amt_error *error) {
+    for (size_t recording = 0; recording < amt_names_count(&corpus->recordings); recording++) {
+        if (grid->is_written && grid->is_written[recording])
+            continue;
+        const amt_path path =
+            path_for(out, amt_names_get(&corpus->recordings, recording), &grid->scratch);
+        if (amt_exists(path.text) && unlink(path.text) != 0)
+            return amt_file_fail(error, "remove", path.text);
+    }
+    return AMT_OK;
 }

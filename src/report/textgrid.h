@@ -15,6 +15,7 @@ typedef struct {
     uint32_t recording;
     int64_t end;
     amt_buffer text, scratch;
+    bool *is_written; /* [recording]; NULL until one is */
 } amt_textgrid;
 
 /* Utterances come in order of time. Where two of one speaker overlap, the earlier has the overlap.
@@ -24,6 +25,11 @@ void amt_textgrid_add(amt_textgrid *grid, const amt_aligned *aligned);
 /* Writes it under OUT/textgrid, unless it is empty, and empties it. */
 amt_status amt_textgrid_write(amt_textgrid *grid, const amt_corpus *corpus, const char *out,
                               amt_error *error);
+
+/* Removes what an earlier run left for the corpus's recordings that have not been written. */
+amt_status amt_textgrid_remove_stale(amt_textgrid *grid, const amt_corpus *corpus, const char *out,
+                                     amt_error *error);
+
 void amt_textgrid_free(amt_textgrid *grid);
 
 #endif

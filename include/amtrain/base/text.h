@@ -23,6 +23,12 @@ char *amt_text_field(char **rest);
 /* Appends `text` as valid UTF-8, with escapes for all that is invisible or not UTF-8. */
 void amt_put_visible(amt_buffer *buffer, const char *text);
 
+/* The same, but joiners and the like, which belong to a word's spelling, stay as they are. */
+void amt_put_inert(amt_buffer *buffer, const char *text);
+
+/* The bytes at the start that amt_put_visible would leave alone. A signal handler may call it. */
+size_t amt_visible_span(const char *text);
+
 /* The number of single-byte edits between two texts, ignoring ASCII case. */
 size_t amt_text_distance(const char *a, const char *b);
 

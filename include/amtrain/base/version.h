@@ -1,0 +1,6 @@
+#ifndef AMTRAIN_BASE_VERSION_H
+#define AMTRAIN_BASE_VERSION_H
+
+#define AMT_VERSION "0.1.0"
+
+#endif
