@@ -65,7 +65,8 @@ amt_status amt_command_check(amt_cluster *cluster, amt_options *options, amt_err
                                       options->model,
                                       &problems,
                                       {NULL, on_event, on_watch},
-                                      &progress},
+                                      &progress,
+                                      NULL},
                            &summary, error);
     const amt_status printed = report(options, &problems, &summary, status == AMT_OK, error);
     amt_problems_free(&problems);

@@ -17,6 +17,7 @@ typedef struct {
     amt_journal journal;
     amt_display display;
     amt_problems problems;
+    amt_findings findings;
     amt_stopper stopper;
     size_t n_suspect;
 } watcher;
@@ -83,13 +84,14 @@ static amt_status run_journalled(amt_cluster *cluster, amt_options *options, amt
     self.stopper = (amt_stopper){.options = options, .began = self.journal.began};
     amt_progress progress = {.stage = "reading", .seconds_left = -1};
     const amt_run run = {cluster,        &options->settings,          options->out, options->model,
-                         &self.problems, {&self, on_event, on_watch}, &progress};
+                         &self.problems, {&self, on_event, on_watch}, &progress,    &self.findings};
     amt_status status =
         amt_project_read(options->project, &options->settings, &self.problems, error);
     if (status == AMT_OK)
         status = perform(&self, &run, error);
     amt_display_end();
     amt_problems_free(&self.problems);
+    amt_findings_free(&self.findings);
     AMT_TRY(amt_journal_close(&self.journal, &progress, status, error));
     announce(&self, &progress);
     return AMT_OK;

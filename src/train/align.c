@@ -2,6 +2,7 @@
  * are then handed on in the order of the recordings. */
 #include <string.h>
 
+#include "census.h"
 #include "dataset.h"
 #include "pass.h"
 #include "publish.h"
@@ -75,6 +76,7 @@ static amt_status recall(alignment *self, amt_aligned *aligned, amt_error *error
     AMT_TRY(amt_cache_read(cache, path, 0, path.size, AMT_RESIZE(self->bytes, path.size), error));
     const double rate = self->session.settings.frontend.samprate;
     aligned->path = amt_alignment_of(amt_reader_of(self->bytes.at, self->bytes.n));
+    amt_census_add_path(&self->session, &aligned->path);
     find_times(self, &aligned->path, &summary);
     aligned->spans = self->spans.at;
     aligned->place = (amt_span){summary.start / rate, summary.end / rate};

@@ -2,6 +2,7 @@
 
 #include "aligner.h"
 #include "amtrain/estimate/update.h"
+#include "census.h"
 #include "dataset.h"
 
 enum { BATCH_FRAMES = 100000 };
@@ -150,7 +151,10 @@ amt_status amt_pass_run(amt_session *session, const amt_settings *settings, amt_
     pass->n_sums = amt_pass_lay_out(session, pass);
     if (pass->untied)
         pass->n_sums = amt_layout_row(&pass->sums->layout, (size_t)pass->untied->n_senones);
-    return amt_pass_deal(session, settings, pass, failures, error);
+    AMT_TRY(amt_pass_deal(session, settings, pass, failures, error));
+    if (!pass->untied)
+        amt_census_take(session, pass->model, pass->sums);
+    return AMT_OK;
 }
 
 amt_status amt_pass_align(amt_session *session, const amt_settings *settings,

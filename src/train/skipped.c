@@ -30,6 +30,7 @@ void amt_failures_list(amt_failures *failures, const uint32_t *outcomes, size_t 
 typedef struct {
     size_t next, n_failures_seen;
     const char *id;
+    size_t cause; /* as in amt_findings */
     amt_error reason;
 } skip_cursor;
 
@@ -40,18 +41,27 @@ static bool next_skipped(const amt_session *session, const amt_failures *failure
         const size_t utterance = cursor->next++;
         const int32_t problem = corpus->utterances.at[utterance].problem;
         if (cursor->n_failures_seen < failures->n &&
-            failures->at[cursor->n_failures_seen].utterance == utterance)
-            amt_error_set(&cursor->reason, "%s",
-                          explain(failures->at[cursor->n_failures_seen++].outcome,
-                                  session->frames[utterance]));
-        else if (problem >= 0)
+            failures->at[cursor->n_failures_seen].utterance == utterance) {
+            const uint32_t outcome = failures->at[cursor->n_failures_seen++].outcome;
+            cursor->cause = AMT_MIN(AMT_N_PROBLEM_KINDS + (size_t)outcome, AMT_N_SKIP_CAUSES - 1);
+            amt_error_set(&cursor->reason, "%s", explain(outcome, session->frames[utterance]));
+        } else if (problem >= 0) {
+            cursor->cause = corpus->problems->all.at[problem].kind;
             amt_problem_describe(corpus->problems, (size_t)problem, &cursor->reason);
-        else
+        } else {
             continue;
+        }
         cursor->id = amt_names_get(&corpus->ids, utterance);
         return true;
     }
     return false;
+}
+
+static void put_row(const skip_cursor *cursor, amt_buffer *text) {
+    amt_put_visible(text, cursor->id);
+    amt_put(text, "\t", 1);
+    amt_put_visible(text, cursor->reason.message);
+    amt_put(text, "\n", 1);
 }
 
 /* Frees the text. */
@@ -66,12 +76,8 @@ static amt_status write_out(const amt_session *session, const char *name, amt_bu
 amt_status amt_session_list_skipped(const amt_session *session, const amt_failures *failures,
                                     amt_error *error) {
     amt_buffer text = {0};
-    for (skip_cursor cursor = {0}; next_skipped(session, failures, &cursor);) {
-        amt_put_visible(&text, cursor.id);
-        amt_put(&text, "\t", 1);
-        amt_put_visible(&text, cursor.reason.message);
-        amt_put(&text, "\n", 1);
-    }
+    for (skip_cursor cursor = {0}; next_skipped(session, failures, &cursor);)
+        put_row(&cursor, &text);
     return write_out(session, "skipped.tsv", &text, error);
 }
 
@@ -99,20 +105,25 @@ bool amt_session_has_enough(amt_session *session, const amt_failures *failures, 
     return false;
 }
 
+/* Tells the observer of the new ones, and lists all afresh among the findings. */
 static void name_skipped(amt_session *session, const amt_failures *failures, amt_event_kind kind) {
+    amt_listing *listings = session->run->findings ? session->run->findings->skipped : NULL;
+    for (int cause = 0; listings && cause < AMT_N_SKIP_CAUSES; cause++)
+        listings[cause].n = listings[cause].rows.n = 0;
     if (!session->named)
         session->named = amt_alloc(session->corpus.utterances.n, sizeof *session->named);
     for (skip_cursor cursor = {0}; next_skipped(session, failures, &cursor);) {
         if (!session->named[cursor.next - 1])
             amt_session_emit(session, (amt_event){kind, cursor.id, cursor.reason.message});
         session->named[cursor.next - 1] = true;
+        if (listings && amt_listing_admits(&listings[cursor.cause]))
+            put_row(&cursor, &listings[cursor.cause].rows);
     }
 }
 
 amt_status amt_session_count_skipped(amt_session *session, const amt_failures *failures,
                                      amt_error *error) {
-    if (failures->n)
-        name_skipped(session, failures, AMT_EVENT_SKIP);
+    name_skipped(session, failures, AMT_EVENT_SKIP);
     if (amt_session_has_enough(session, failures, error))
         return AMT_OK;
     AMT_TRY(amt_session_list_skipped(session, failures, error));
@@ -120,7 +131,16 @@ amt_status amt_session_count_skipped(amt_session *session, const amt_failures *f
                     amt_path_join(session->run->out, "skipped.tsv").text);
 }
 
+static void note_input(const amt_session *session, amt_findings *findings) {
+    findings->has_input = true;
+    findings->settings = session->settings;
+    findings->speech_seconds = (double)session->n_frames / session->settings.frontend.frate;
+    amt_listing_fill(&findings->unknown_words, &session->corpus.unknown_words);
+}
+
 amt_status amt_session_report_input(amt_session *session, amt_error *error) {
+    if (session->run->findings)
+        note_input(session, session->run->findings);
     name_skipped(session, &(amt_failures){0}, AMT_EVENT_REJECT);
     amt_session_emit(session, (amt_event){.kind = AMT_EVENT_INPUT});
     if (!session->run->out)

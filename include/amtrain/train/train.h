@@ -3,6 +3,7 @@
 #define AMTRAIN_TRAIN_TRAIN_H
 
 #include "amtrain/train/alignment.h"
+#include "amtrain/train/findings.h"
 #include "amtrain/train/observer.h"
 
 /* Fills in the job types, `prepare` and the libraries, which every rank needs. */
@@ -16,6 +17,7 @@ typedef struct {
     amt_problems *problems;       /* those of amt_project_read; the corpus's are added */
     amt_observer observer;
     amt_progress *progress; /* kept up to date */
+    amt_findings *findings; /* likewise; NULL in a check */
 } amt_run;
 
 /* Runs the recipe, from the best checkpoint in OUT if there is one, and writes OUT/model. A given
