@@ -62,7 +62,8 @@ static void find_margins(grower *g, size_t first, size_t end) {
     const int n_dims = g->rules->n_dims;
     memset(g->present, 0, sizeof g->present);
     memset(g->total, 0, sizeof g->total);
-    for (const context *c = g->contexts.at + first; c < g->contexts.at + end; c++) {
+    for (size_t i = first; i < end; i++) {
+        const context *c = &g->contexts.at[i];
         for (amt_triphone_part part = AMT_POSITION; part < AMT_BASE; part++) {
             const int value = amt_triphone_get(c->triphone, part);
             if (!amt_set_has(&g->present[part], value))
