@@ -6,7 +6,7 @@
 
 #include "amtrain/base/log.h"
 #include "amtrain/base/threads.h"
-#include "amtrain/report/journal.h"
+#include "amtrain/report/describe.h"
 
 #define REDRAW_SECONDS 0.05
 

@@ -14,7 +14,7 @@
 
 typedef struct {
     const amt_options *options;
-    amt_journal journal;
+    amt_journal *journal;
     amt_display display;
     amt_problems problems;
     amt_findings findings;
@@ -24,7 +24,7 @@ typedef struct {
 
 static void on_event(void *context, const amt_event *event, const amt_progress *progress) {
     watcher *self = context;
-    amt_journal_add(&self->journal, event, progress);
+    amt_journal_add(self->journal, event, progress);
     amt_display_event(&self->display, event, progress);
     if (event->kind == AMT_EVENT_INPUT)
         amt_display_problems(&self->problems, self->options->out);
@@ -38,7 +38,7 @@ static amt_status on_watch(void *context, const amt_progress *progress, amt_erro
         return AMT_STOPPED;
     }
     amt_display_refresh(&self->display, progress);
-    return amt_journal_refresh(&self->journal, progress, error);
+    return amt_journal_refresh(self->journal, progress, error);
 }
 
 /* What in OUT shows that this command made OUT/model; NULL if it makes none. */
@@ -50,6 +50,7 @@ static const char *maker_of(amt_command command) {
 
 static void announce(const watcher *self, const amt_progress *progress) {
     const amt_command command = self->options->command;
+    amt_log("the report is %s", amt_path_join(self->options->out, AMT_REPORT_FILE).text);
     amt_log("wrote %s%s in %.2f s: %d senones of %d densities, log-likelihood %.5f per frame, %zu "
             "utterances used, %zu skipped%s",
             command == COMMAND_ACCUMULATE ? "the counts in "
@@ -57,7 +58,7 @@ static void announce(const watcher *self, const amt_progress *progress) {
                                           : "",
             maker_of(command) ? amt_path_join(self->options->out, "model").text
                               : self->options->out,
-            amt_now() - self->journal.began, progress->senones, progress->densities,
+            amt_now() - self->stopper.began, progress->senones, progress->densities,
             progress->loglik_per_frame, progress->utterances_used, progress->utterances_skipped,
             progress->utterances_skipped ? " (see skipped.tsv)" : "");
     if (self->n_suspect)
@@ -71,7 +72,7 @@ static amt_status perform(watcher *self, const amt_run *run, amt_error *error) {
         return (command == COMMAND_TRAIN   ? amt_train
                 : command == COMMAND_ADAPT ? amt_adapt
                                            : amt_accumulate)(run, error);
-    amt_alignment_files *files = amt_alignment_files_new(run->out);
+    amt_alignment_files *files = amt_alignment_files_new(run->out, run->findings);
     const amt_alignment_sink sink = amt_alignment_files_sink(files);
     const amt_status status = amt_align(run, &sink, error);
     self->n_suspect = amt_alignment_files_free(files);
@@ -79,10 +80,22 @@ static amt_status perform(watcher *self, const amt_run *run, amt_error *error) {
 }
 
 static amt_status run_journalled(amt_cluster *cluster, amt_options *options, amt_error *error) {
-    watcher self = {.options = options, .display = amt_display_start()};
-    AMT_TRY(amt_journal_open(&self.journal, options->out, options->name, cluster, error));
-    self.stopper = (amt_stopper){.options = options, .began = self.journal.began};
-    amt_progress progress = {.stage = "reading", .seconds_left = -1};
+    watcher self = {.options = options,
+                    .display = amt_display_start(),
+                    .stopper = {.options = options, .began = amt_now()}};
+    const amt_subject subject = {.command = options->name,
+                                 .project = options->project,
+                                 .model = options->model,
+                                 .out = options->out,
+                                 .file = AMT_REPORT_FILE,
+                                 .began = self.stopper.began,
+                                 .resumes = options->command == COMMAND_TRAIN,
+                                 .settings = &options->settings,
+                                 .problems = &self.problems,
+                                 .findings = &self.findings,
+                                 .cluster = cluster};
+    AMT_TRY(amt_journal_open(&self.journal, &subject, error));
+    amt_progress progress = AMT_PROGRESS_AT_START;
     const amt_run run = {cluster,        &options->settings,          options->out, options->model,
                          &self.problems, {&self, on_event, on_watch}, &progress,    &self.findings};
     amt_status status =
@@ -90,9 +103,10 @@ static amt_status run_journalled(amt_cluster *cluster, amt_options *options, amt
     if (status == AMT_OK)
         status = perform(&self, &run, error);
     amt_display_end();
+    status = amt_journal_close(self.journal, &progress, status, error);
     amt_problems_free(&self.problems);
     amt_findings_free(&self.findings);
-    AMT_TRY(amt_journal_close(&self.journal, &progress, status, error));
+    AMT_TRY(status);
     announce(&self, &progress);
     return AMT_OK;
 }

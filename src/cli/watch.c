@@ -1,7 +1,7 @@
 /* The commands that look at another process's run. */
 #include "amtrain/base/log.h"
 #include "amtrain/base/threads.h"
-#include "amtrain/report/journal.h"
+#include "amtrain/report/describe.h"
 #include "amtrain/report/out.h"
 #include "commands.h"
 

@@ -87,20 +87,24 @@ static amt_status conduct(amt_trial *trial, amt_error *error) {
     AMT_TRY(amt_trial_write_samples(trial, error));
     AMT_TRY(amt_trial_decode(trial, error));
     AMT_TRY(count_failures(trial, error));
+    AMT_TRY(request->watch(request->context, "scoring", 1, error));
     amt_scores_count(&trial->scores, &trial->corpus->dictionary.spellings, trial->n_threads);
     AMT_TRY(write_report(trial, AMT_EVALUATION_FILE, amt_trial_put_report, error));
     return write_report(trial, AMT_EVALUATION_JSON, amt_trial_put_json, error);
 }
 
-amt_status amt_evaluate(const amt_evaluation *evaluation, amt_buffer *summary, amt_error *error) {
+amt_status amt_evaluate(const amt_evaluation *evaluation, amt_buffer *summary, amt_page *page,
+                        amt_error *error) {
     const int n_threads = evaluation->settings->run.threads;
     amt_trial trial = {.request = evaluation,
                        .corpus = evaluation->corpus,
                        .scratch = amt_path_join(evaluation->out, SCRATCH),
                        .n_threads = n_threads ? n_threads : count_cores()};
     const amt_status status = conduct(&trial, error);
-    if (status == AMT_OK)
+    if (status == AMT_OK) {
         amt_trial_put_summary(&trial, summary);
+        amt_trial_put_page(&trial, page);
+    }
     amt_error unused; /* the next run says why it cannot be removed */
     amt_folder_remove(trial.scratch.text, &unused);
     amt_scores_free(&trial.scores);

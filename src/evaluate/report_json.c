@@ -1,8 +1,7 @@
 /* The results for programs. */
-#include <jansson.h>
 #include <math.h>
 
-#include "amtrain/base/text.h"
+#include "amtrain/report/json.h"
 #include "trial.h"
 
 static const char *const measures[] = {"words", "sentences", "characters"};
@@ -10,13 +9,7 @@ static const char *const measures[] = {"words", "sentences", "characters"};
 /* Null for "". A file's name need not be UTF-8, which JSON is; it then has escapes. */
 static json_t *text_of(const char *text) {
     json_t *string = *text ? json_string(text) : json_null();
-    if (string)
-        return string;
-    amt_buffer visible = {0};
-    amt_put_visible(&visible, text);
-    string = json_string(amt_buffer_text(&visible));
-    amt_buffer_free(&visible);
-    return string;
+    return string ? string : amt_json_visible(text);
 }
 
 static json_t *number_of(double value) {
@@ -24,8 +17,7 @@ static json_t *number_of(double value) {
 }
 
 static json_t *word_of(const amt_trial *trial, uint32_t word) {
-    return text_of(word == AMT_NOTHING ? ""
-                                       : amt_names_get(&trial->corpus->dictionary.spellings, word));
+    return text_of(amt_trial_word(trial, word, ""));
 }
 
 static json_t *counts_of(const amt_score *score, amt_measure measure) {
@@ -92,11 +84,6 @@ static json_t *conditions_of(const amt_trial *trial) {
                      "beam", settings->beam, "word_beam", settings->word_beam);
 }
 
-static int append(const char *bytes, size_t size, void *text) {
-    amt_put(text, bytes, size);
-    return 0;
-}
-
 void amt_trial_put_json(const amt_trial *trial, amt_buffer *text) {
     const amt_scores *scores = &trial->scores;
     json_t *root = json_pack("{so}", "conditions", conditions_of(trial)),
@@ -115,10 +102,7 @@ void amt_trial_put_json(const amt_trial *trial, amt_buffer *text) {
                   "utterances_failed", (json_int_t)trial->n_failed, "utterances_untranscribed",
                   (json_int_t)(trial->corpus->utterances.n - scores->sentences.n), "speakers",
                   speakers_of(trial), "confusions", confusions_of(trial), "utterances", utterances);
-    json_object_update(root, rest);
-    json_dump_callback(root, append, text,
-                       JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(10));
-    amt_put_format(text, "\n");
-    json_decref(rest);
+    json_object_update_new(root, rest);
+    amt_json_put(root, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(10), text);
     json_decref(root);
 }

@@ -33,28 +33,14 @@ static void put_counts(amt_counts counts, amt_buffer *text) {
 }
 
 void amt_trial_put_summary(const amt_trial *trial, amt_buffer *text) {
-    const amt_evaluate_settings *settings = &trial->request->settings->evaluate;
-    const size_t n_unscored = trial->corpus->utterances.n - trial->scores.sentences.n;
     put_named(text, "model:    ", trial->request->model);
     put_named(text, "test set: ", amt_trial_test_set(trial));
-    put_named(text, "language: ",
-              settings->grammar.text[0] ? settings->grammar.text
-              : settings->language_model.text[0]
-                  ? settings->language_model.text
-                  : "a word loop, for want of a language model or a grammar");
+    put_named(text, "language: ", amt_trial_language(trial));
     amt_put_format(text, "words:    ");
     put_counts(trial->scores.total.of[AMT_WORDS], text);
-    if (trial->n_unknown)
-        amt_put_format(text,
-                       "warning:  words said that the dictionary lacks, counted as errors: %zu\n",
-                       trial->n_unknown);
-    if (trial->n_failed)
-        amt_put_format(text,
-                       "warning:  utterances not decoded, whose words count as deleted: %zu\n",
-                       trial->n_failed);
-    if (n_unscored)
-        amt_put_format(text, "warning:  recordings without a transcript, left out: %zu\n",
-                       n_unscored);
+    amt_warning warnings[AMT_MAX_WARNINGS];
+    for (size_t i = 0, n = amt_trial_warnings(trial, warnings); i < n; i++)
+        amt_put_format(text, "warning:  %s: %zu\n", warnings[i].text, warnings[i].count);
     for (amt_measure measure = 0; measure < AMT_N_MEASURES; measure++)
         put_rate(&trial->scores, measure, text);
 }
@@ -75,8 +61,7 @@ static void put_speakers(const amt_trial *trial, amt_buffer *text) {
         amt_put_format(text, "%10zu %7zu %7zu %7zu %7zu", amt_counts_said(of[AMT_SENTENCES]),
                        amt_counts_said(of[AMT_WORDS]), of[AMT_WORDS].n[AMT_SUBSTITUTED],
                        of[AMT_WORDS].n[AMT_DELETED], of[AMT_WORDS].n[AMT_INSERTED]);
-        put_named(text, "  ",
-                  *amt_names_get(names, order[i]) ? amt_names_get(names, order[i]) : "(unnamed)");
+        put_named(text, "  ", amt_trial_speaker(trial, order[i]));
     }
     free(order);
 }
@@ -84,9 +69,7 @@ static void put_speakers(const amt_trial *trial, amt_buffer *text) {
 /* Returns the columns that it takes. */
 static size_t put_word(const amt_trial *trial, uint32_t word, amt_buffer *text) {
     size_t at = text->n, columns = 0;
-    amt_put_visible(text, word == AMT_NOTHING
-                              ? "***"
-                              : amt_names_get(&trial->corpus->dictionary.spellings, word));
+    amt_put_visible(text, amt_trial_word(trial, word, "***"));
     for (utf8proc_int32_t code; at < text->n; columns += (size_t)utf8proc_charwidth(code))
         at += (size_t)utf8proc_iterate(text->at + at, (utf8proc_ssize_t)(text->n - at), &code);
     return columns;

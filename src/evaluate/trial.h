@@ -38,16 +38,28 @@ amt_status amt_trial_explain(const amt_trial *trial, const char *log, int status
 void amt_trial_put_summary(const amt_trial *trial, amt_buffer *text);
 void amt_trial_put_report(const amt_trial *trial, amt_buffer *text);
 void amt_trial_put_json(const amt_trial *trial, amt_buffer *text);
+void amt_trial_put_page(const amt_trial *trial, amt_page *page);
 
-/* What the test set is called: its list or its folder. */
-static inline const char *amt_trial_test_set(const amt_trial *trial) {
-    const amt_corpus_settings *files = &trial->corpus->files;
-    return files->layout == AMT_LAYOUT_FOLDER ? files->audio.text : files->fileids.text;
-}
+/* What people are told that these are. The test set is its list or its folder. */
+const char *amt_trial_test_set(const amt_trial *trial);
+const char *amt_trial_language(const amt_trial *trial);
+const char *amt_trial_speaker(const amt_trial *trial, size_t speaker);
+
+/* Its spelling; or `nothing`, for AMT_NOTHING. */
+const char *amt_trial_word(const amt_trial *trial, uint32_t word, const char *nothing);
 
 /* Why the sentence was not decoded, among the corpus's problems; or -1. */
-static inline int amt_trial_problem(const amt_trial *trial, const amt_sentence *sentence) {
-    return trial->corpus->utterances.at[sentence->utterance].problem;
-}
+int amt_trial_problem(const amt_trial *trial, const amt_sentence *sentence);
+
+/* Something that the rates were affected by, and how often. */
+typedef struct {
+    const char *text;
+    size_t count;
+} amt_warning;
+
+enum { AMT_MAX_WARNINGS = 3 };
+
+/* Returns how many there are. */
+size_t amt_trial_warnings(const amt_trial *trial, amt_warning warnings[AMT_MAX_WARNINGS]);
 
 #endif

@@ -14,12 +14,12 @@ static const char *const list_names[] = {
 
 struct amt_alignment_files {
     const char *out;
+    amt_findings *findings;
     amt_file_stream lists[N_LISTS];
     amt_textgrid grid;
     amt_intervals intervals;
     amt_buffer prefix, scratch, suspect_lines;
     AMT_ARRAY(amt_suspect) suspects; /* each with the place of its line, which a NUL ends */
-
     size_t n_suspect;
 };
 
@@ -176,14 +176,17 @@ static amt_status finish(void *context, const amt_corpus *corpus, amt_error *err
     AMT_EACH (const amt_suspect, each, self->suspects)
         amt_put_format(&self->lists[SUSPECTS].text, "%s",
                        (const char *)self->suspect_lines.at + each->place);
+    amt_listing_fill(&self->findings->suspects, &self->lists[SUSPECTS].text);
+    self->findings->has_suspects = true;
     for (int list = 0; list < N_LISTS; list++)
         AMT_TRY(amt_file_stream_commit(&self->lists[list], error));
     return AMT_OK;
 }
 
-amt_alignment_files *amt_alignment_files_new(const char *out) {
+amt_alignment_files *amt_alignment_files_new(const char *out, amt_findings *findings) {
     amt_alignment_files *self = amt_alloc(1, sizeof *self);
     self->out = out;
+    self->findings = findings;
     for (int list = 0; list < N_LISTS; list++)
         self->lists[list] = amt_file_stream_to(amt_path_join(out, list_names[list]).text);
     amt_put_format(&self->lists[SCORES].text,

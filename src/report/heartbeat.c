@@ -15,17 +15,11 @@ struct amt_heartbeat {
     json_t *status;
 };
 
-static int put_json(const char *bytes, size_t size, void *buffer) {
-    amt_put(buffer, bytes, size);
-    return 0;
-}
-
 /* Called with the lock held. scripts/amtrain-job counts on one key a line. */
 static amt_status renew(amt_heartbeat *self, amt_error *error) {
     json_object_set_new(self->status, "updated", json_real(amt_wall_clock()));
     amt_buffer text = {0};
-    json_dump_callback(self->status, put_json, &text, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    amt_put(&text, "\n", 1);
+    amt_json_put(self->status, JSON_INDENT(2) | JSON_REAL_PRECISION(15), &text);
     const amt_status written = amt_file_replace(self->path.text, &text, AMT_VOLATILE, error);
     amt_buffer_free(&text);
     return written;
@@ -46,7 +40,7 @@ static void *beat(void *argument) {
 
 amt_heartbeat *amt_heartbeat_start(const char *out) {
     amt_heartbeat *self = amt_alloc(1, sizeof *self);
-    self->path = amt_path_join(out, "status.json");
+    self->path = amt_path_join(out, AMT_STATUS_FILE);
     pthread_mutex_init(&self->lock, NULL);
     amt_condition_init(&self->told_to_stop);
     self->thread = amt_thread_start(beat, self);

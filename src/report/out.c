@@ -29,6 +29,10 @@ bool amt_out_has_master(const char *out) {
     return known ? range.l_type != F_UNLCK : heartbeat_is_fresh(out);
 }
 
+bool amt_out_has_journal(const char *out) {
+    return amt_exists(amt_path_join(out, AMT_STATUS_FILE).text);
+}
+
 static bool try_lock(int descriptor, const char *out) {
     if (fcntl(descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0)
         return true;

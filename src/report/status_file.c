@@ -3,29 +3,51 @@
 #include <string.h>
 #include <time.h>
 
-#include "amtrain/base/text.h"
-#include "amtrain/report/journal.h"
-#include "amtrain/report/out.h"
-
 double amt_wall_clock(void) {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static const char *text_of(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
+const char *amt_state_after(amt_status status) {
+    return status == AMT_OK ? "finished" : status == AMT_STOPPED ? "stopped" : "failed";
 }
 
-static double number_of(const json_t *object, const char *key) {
-    return json_number_value(json_object_get(object, key));
+void amt_status_set_times(json_t *object, double compute, double communication, double idle) {
+    json_object_set_new(object, "compute_seconds", amt_json_seconds(compute));
+    json_object_set_new(object, "communication_seconds", amt_json_seconds(communication));
+    json_object_set_new(object, "idle_seconds", amt_json_seconds(idle));
+}
+
+void amt_status_set_figures(json_t *object, const amt_progress *progress) {
+    json_object_update_new(object,
+                           json_pack("{si sI sI sI si si sf}", "passes", progress->passes, "frames",
+                                     (json_int_t)progress->frames, "utterances_used",
+                                     (json_int_t)progress->utterances_used, "utterances_skipped",
+                                     (json_int_t)progress->utterances_skipped, "senones",
+                                     progress->senones, "densities", progress->densities,
+                                     "loglik_per_frame", progress->loglik_per_frame));
+}
+
+json_t *amt_status_ranks(amt_cluster *cluster) {
+    json_t *ranks = json_array();
+    for (int i = 0; i < amt_cluster_size(cluster); i++) {
+        const amt_rank rank = amt_cluster_rank(cluster, i);
+        json_t *row = json_pack("{si so sb so si si sI}", "rank", i, "host",
+                                amt_json_visible(rank.machine.host), "alive", rank.alive, "kernel",
+                                amt_json_visible(rank.kernel), "threads", rank.threads, "cores",
+                                rank.cores, "items", (json_int_t)rank.items);
+        amt_status_set_times(row, rank.compute_seconds, rank.communication_seconds,
+                             rank.idle_seconds);
+        json_array_append_new(ranks, row);
+    }
+    return ranks;
 }
 
 json_t *amt_status_load(const char *out, amt_error *error) {
-    const amt_path path = amt_path_join(out, "status.json");
+    const amt_path path = amt_path_join(out, AMT_STATUS_FILE);
     json_t *status = json_load_file(path.text, 0, NULL);
-    if (*text_of(status, "state"))
+    if (*amt_json_text(status, "state"))
         return status;
     json_decref(status);
     amt_error_set(error, "%s is missing or is not amtrain's; give the folder that followed -o",
@@ -34,88 +56,9 @@ json_t *amt_status_load(const char *out, amt_error *error) {
 }
 
 bool amt_status_is_running(const json_t *status) {
-    return strcmp(text_of(status, "state"), "running") == 0;
+    return strcmp(amt_json_text(status, "state"), "running") == 0;
 }
 
 double amt_status_age(const json_t *status) {
-    return amt_wall_clock() - number_of(status, "updated");
-}
-
-void amt_put_duration(amt_buffer *text, double seconds) {
-    const long whole = (long)(AMT_MIN(AMT_MAX(seconds, 0), 1e9) + 0.5);
-    if (whole >= 3600)
-        amt_put_format(text, "%ld:%02ld:%02ld", whole / 3600, whole / 60 % 60, whole % 60);
-    else
-        amt_put_format(text, "%ld:%02ld", whole / 60, whole % 60);
-}
-
-static void put_column(amt_buffer *text, const char *value, int width) {
-    const size_t before = text->n;
-    amt_put_visible(text, value);
-    amt_put_format(text, "%*s", AMT_MAX(width - (int)(text->n - before), 1), "");
-}
-
-static void put_ranks(const json_t *ranks, amt_buffer *text) {
-    if (json_array_size(ranks))
-        amt_put_format(text, "\nrank  host            state  kernel    threads     items  compute  "
-                             "communication  idle\n");
-    for (size_t i = 0; i < json_array_size(ranks); i++) {
-        const json_t *rank = json_array_get(ranks, i);
-        const double compute = number_of(rank, "compute_seconds"),
-                     talk = number_of(rank, "communication_seconds"),
-                     idle = number_of(rank, "idle_seconds");
-        const double percent = 100 / AMT_MAX(compute + talk + idle, 1e-9);
-        amt_put_format(text, "%4zu  ", i);
-        put_column(text, text_of(rank, "host"), 16);
-        put_column(text, json_is_true(json_object_get(rank, "alive")) ? "in" : "lost", 7);
-        put_column(text, text_of(rank, "kernel"), 10);
-        amt_put_format(text, "%7.0f %9.0f %7.0f%% %13.0f%% %4.0f%%\n", number_of(rank, "threads"),
-                       number_of(rank, "items"), compute * percent, talk * percent, idle * percent);
-    }
-}
-
-static void put_state(const json_t *status, const char *state, amt_buffer *text) {
-    amt_put_format(text, "state:      ");
-    amt_put_visible(text, state);
-    if (strcmp(state, "dead") == 0)
-        amt_put_format(text, "; the master ended without a word. Run the same command to resume");
-    if (strcmp(state, "silent") == 0)
-        amt_put_format(text, "; the master exists, but has not written for %.0f s",
-                       amt_status_age(status));
-    if (*text_of(status, "message")) {
-        amt_put_format(text, "; ");
-        amt_put_visible(text, text_of(status, "message"));
-    }
-    amt_put_format(text, "\nstage:      ");
-    amt_put_visible(text, text_of(status, "stage"));
-    amt_put_format(text,
-                   ", %.0f passes done, log-likelihood per frame %.4f\nmodel:      %.0f senones of "
-                   "%.0f densities\nutterances: %.0f used, %.0f skipped\ntime:       ",
-                   number_of(status, "passes"), number_of(status, "loglik_per_frame"),
-                   number_of(status, "senones"), number_of(status, "densities"),
-                   number_of(status, "utterances_used"), number_of(status, "utterances_skipped"));
-    amt_put_duration(text, number_of(status, "seconds"));
-    if (strcmp(state, "running") == 0 && json_is_number(json_object_get(status, "seconds_left"))) {
-        amt_put_format(text, " so far, about ");
-        amt_put_duration(text, number_of(status, "seconds_left"));
-        amt_put_format(text, " left");
-    }
-    amt_put_format(text, "\n");
-}
-
-amt_status amt_status_describe(const char *out, amt_buffer *text, amt_error *error) {
-    /* Looking before and after, a master that starts or ends meanwhile is not taken for dead. */
-    const bool had_master = amt_out_has_master(out);
-    json_t *status = amt_status_load(out, error);
-    if (!status)
-        return AMT_FAILED;
-    const char *found = text_of(status, "state");
-    if (amt_status_is_running(status) && !had_master && !amt_out_has_master(out))
-        found = "dead";
-    else if (amt_status_is_running(status) && amt_status_age(status) > AMT_HEARTBEAT_SECONDS)
-        found = "silent";
-    put_state(status, found, text);
-    put_ranks(json_object_get(status, "ranks"), text);
-    json_decref(status);
-    return AMT_OK;
+    return amt_wall_clock() - amt_json_number(status, "updated");
 }

@@ -11,6 +11,13 @@ void amt_listing_fill(amt_listing *listing, const amt_buffer *table) {
     }
 }
 
+void amt_findings_note_input(amt_findings *findings, const amt_settings *settings,
+                             const amt_corpus *corpus) {
+    findings->has_input = true;
+    findings->settings = *settings;
+    amt_listing_fill(&findings->unknown_words, &corpus->unknown_words);
+}
+
 void amt_findings_free(amt_findings *findings) {
     for (int cause = 0; cause < AMT_N_SKIP_CAUSES; cause++)
         amt_buffer_free(&findings->skipped[cause].rows);

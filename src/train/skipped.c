@@ -131,16 +131,12 @@ amt_status amt_session_count_skipped(amt_session *session, const amt_failures *f
                     amt_path_join(session->run->out, "skipped.tsv").text);
 }
 
-static void note_input(const amt_session *session, amt_findings *findings) {
-    findings->has_input = true;
-    findings->settings = session->settings;
-    findings->speech_seconds = (double)session->n_frames / session->settings.frontend.frate;
-    amt_listing_fill(&findings->unknown_words, &session->corpus.unknown_words);
-}
-
 amt_status amt_session_report_input(amt_session *session, amt_error *error) {
-    if (session->run->findings)
-        note_input(session, session->run->findings);
+    amt_findings *findings = session->run->findings;
+    if (findings) {
+        amt_findings_note_input(findings, &session->settings, &session->corpus);
+        findings->speech_seconds = (double)session->n_frames / session->settings.frontend.frate;
+    }
     name_skipped(session, &(amt_failures){0}, AMT_EVENT_REJECT);
     amt_session_emit(session, (amt_event){.kind = AMT_EVENT_INPUT});
     if (!session->run->out)

@@ -92,8 +92,10 @@ static amt_status run_stages(trainer *self, amt_error *error) {
                                        .loglik_per_frame = position->loglik_per_frame};
         const amt_stage_kind *kind = enter_stage(self, stage);
         position->done = amt_stage_is_idle(kind, &self->during);
-        if (!position->done)
-            amt_session_stage(&self->session, kind->name);
+        if (position->done)
+            continue;
+        self->session.progress->step = (int)stage + 1;
+        amt_session_stage(&self->session, kind->name);
         while (!position->done)
             AMT_TRY(take_step(self, kind, error));
     }
@@ -127,7 +129,9 @@ static amt_status prepare(trainer *self, amt_error *error) {
         self->during.model.triphones ? self->during.model.senones : 0,
         self->during.model.densities);
     AMT_TRY(amt_checkpoints_resume(&self->checkpoints, session, &self->training, error));
-    return show_position(self, error);
+    AMT_TRY(show_position(self, error));
+    amt_session_emit(session, (amt_event){.kind = AMT_EVENT_RESUME});
+    return AMT_OK;
 }
 
 /* However the stages end, the passes that are complete are saved. */
@@ -160,6 +164,7 @@ static amt_status train(trainer *self, const amt_run *run, amt_error *error) {
     AMT_TRY(amt_session_start(session, run, error));
     AMT_TRY(prepare(self, error));
     AMT_TRY(train_and_save(self, error));
+    session->progress->step = AMT_MAX_STAGES + 1;
     amt_session_stage(session, "writing");
     AMT_TRY(amt_session_list_skipped(session, &self->training.failures, error));
     cover_zeros(session, &self->training.model);

@@ -40,7 +40,7 @@ test_praat_reads_quotes_and_other_alphabets() {
     [[ $(grep -c . out/states.ctm) == $((3 * $(grep -c . out/phones.ctm))) && $(grep -c . out/scores.tsv) == 25 ]]
 
     expect_status 0 mpirun --oversubscribe -n 3 "$amtrain" align p --model expected/model -o ranks
-    diff -r -x status.json -x events.jsonl out ranks
+    diff -r -x status.json -x events.jsonl -x report.html out ranks
 }
 
 test_the_corrected_transcript_names_pronunciations_and_silences() {

@@ -83,7 +83,7 @@ test_threads_and_ranks_do_not_change_the_result() {
     ((batches > 1))
     expect_status 0 mpirun --oversubscribe -n 2 "$amtrain" evaluate project --model run/model -o many \
         --set run.threads=5 --set evaluate.decoder=./decoder
-    diff -r out many
+    diff -r -x report.html out many
     [[ $(grep -c '^WER' log) == 1 && $(wc -l <starts) == $((2 * batches)) ]]
 }
 
@@ -309,6 +309,6 @@ test_a_training_runs_out_is_unharmed_and_text_stays_text() {
     expect_no_text $'\x1b|\xE2\x80\xAE' <(cat log run/evaluation.*)
     expect_text 'said: .*a\\u001B\[2J\\u202E"%s' run/evaluation.txt
     expect_json run/evaluation.json 'any(.confusions[]; .said == "a\u001b[2J\u202e\"%s")'
-    rm run/evaluation.{txt,json}
+    rm run/evaluation.{txt,json,html}
     diff -r before run
 }

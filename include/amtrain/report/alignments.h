@@ -3,10 +3,12 @@
 #define AMTRAIN_REPORT_ALIGNMENTS_H
 
 #include "amtrain/train/alignment.h"
+#include "amtrain/train/findings.h"
 
 typedef struct amt_alignment_files amt_alignment_files;
 
-amt_alignment_files *amt_alignment_files_new(const char *out);
+/* The suspects are listed among the findings too. */
+amt_alignment_files *amt_alignment_files_new(const char *out, amt_findings *findings);
 amt_alignment_sink amt_alignment_files_sink(amt_alignment_files *files);
 
 /* Returns the number of utterances that were listed as suspect. */

@@ -12,6 +12,9 @@ amt_status amt_out_claim(const char *out, const char *maker, int *lock, amt_erro
 /* Whether a process holds the lock. Where there are no locks, whether status.json is fresh. */
 bool amt_out_has_master(const char *out);
 
+/* Whether a run has kept its journal there, so that the report is that run's. */
+bool amt_out_has_journal(const char *out);
+
 amt_status amt_out_request_stop(const char *out, amt_error *error);
 
 /* Whether a stop has been requested since the last call. */

@@ -2,9 +2,7 @@
 #ifndef AMTRAIN_TRAIN_FINDINGS_H
 #define AMTRAIN_TRAIN_FINDINGS_H
 
-#include "amtrain/base/settings.h"
-#include "amtrain/corpus/phones.h"
-#include "amtrain/corpus/problems.h"
+#include "amtrain/corpus/corpus.h"
 
 enum { AMT_MAX_LISTED = 20 };
 
@@ -45,9 +43,12 @@ typedef struct {
     double speech_seconds;
     amt_listing skipped[AMT_N_SKIP_CAUSES]; /* utterance, reason */
     amt_listing suspects, unknown_words;    /* as in their files */
+    bool has_suspects;                      /* whether they have been looked for */
     amt_census census;
 } amt_findings;
 
+void amt_findings_note_input(amt_findings *findings, const amt_settings *settings,
+                             const amt_corpus *corpus);
 void amt_findings_free(amt_findings *findings);
 
 #endif

@@ -6,6 +6,7 @@
 
 typedef struct {
     char stage[32];
+    int step;   /* the stage's place in the recipe, from 1; 0 before it, and where there is none */
     int pass;   /* under way at this size of model, from 1; 0 for work that is no pass */
     int passes; /* done in all */
     int senones, densities;
@@ -17,10 +18,13 @@ typedef struct {
     double seconds_left; /* estimated; negative if unknown */
 } amt_progress;
 
+#define AMT_PROGRESS_AT_START ((amt_progress){.stage = "reading", .seconds_left = -1})
+
 typedef enum {
     AMT_EVENT_STAGE,
     AMT_EVENT_PASS,
     AMT_EVENT_INPUT,  /* the run's problems are complete */
+    AMT_EVENT_RESUME, /* training goes on from the passes in the progress, which may be none */
     AMT_EVENT_REJECT, /* an utterance is skipped for one of those */
     AMT_EVENT_SKIP,   /* an utterance does not align */
     AMT_EVENT_FAULT,
