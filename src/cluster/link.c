@@ -124,15 +124,11 @@ void amt_link_close(amt_link *link, amt_status status, bool peers_lost) {
     free(link);
 }
 
-void amt_link_abandon(amt_link *link, int peer) {
-    link->peers[peer].abandoned = true;
-    amt_queue_free(&link->peers[peer].waiting);
-}
-
 static void break_off(amt_link *link, int peer) {
     if (!link->peers[peer].abandoned)
         amt_queue_add(&link->broken, (amt_letter){amt_message_new(TAG_BROKEN, NULL, 0), peer});
-    amt_link_abandon(link, peer);
+    link->peers[peer].abandoned = true;
+    amt_queue_free(&link->peers[peer].waiting);
 }
 
 /* Makes room for a transfer, and returns the request for MPI to fill. */

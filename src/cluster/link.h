@@ -24,9 +24,6 @@ bool amt_link_poll(amt_link *link, double timeout, amt_queue *arrived);
 /* Messages to the peer that have not left yet. */
 size_t amt_link_backlog(const amt_link *link, int peer);
 
-/* Stops all traffic with the peer. Buffers that MPI may still touch are never reused. */
-void amt_link_abandon(amt_link *link, int peer);
-
 void amt_link_put_version(amt_buffer *text);
 
 #endif
