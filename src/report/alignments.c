@@ -5,12 +5,13 @@
 
 #include "amtrain/base/text.h"
 #include "textgrid.h"
+#include "textgrid_folder.h"
 
 /* The first three are the tiers'. */
 enum { TRANSCRIPTS = AMT_N_TIERS, IDS, SCORES, SUSPECTS, N_LISTS };
 static const char *const list_names[] = {
-    "words.ctm",       "phones.ctm", "states.ctm",  "aligned.transcription",
-    "aligned.fileids", "scores.tsv", "suspects.tsv"};
+    "words.ctm",       "phones.ctm", "states.ctm",     "aligned.transcription",
+    "aligned.fileids", "scores.tsv", AMT_SUSPECTS_FILE};
 
 struct amt_alignment_files {
     const char *out;
@@ -18,7 +19,7 @@ struct amt_alignment_files {
     amt_file_stream lists[N_LISTS];
     amt_textgrid grid;
     amt_intervals intervals;
-    amt_buffer prefix, scratch, suspect_lines;
+    amt_buffer grid_text, prefix, scratch, suspect_lines;
     AMT_ARRAY(amt_suspect) suspects; /* each with the place of its line, which a NUL ends */
     size_t n_suspect;
 };
@@ -139,6 +140,22 @@ static void put_scores(amt_alignment_files *self, const amt_aligned *aligned) {
         add_suspect(self, aligned, span_of(aligned, &path->misfits[i]), path->misfits[i].shortfall);
 }
 
+static amt_status begin(void *context, const amt_corpus *corpus, amt_error *error) {
+    const amt_alignment_files *self = context;
+    return amt_textgrid_folder_renew(self->out, &corpus->recordings, error);
+}
+
+static amt_status write_grid(amt_alignment_files *self, const amt_corpus *corpus,
+                             amt_error *error) {
+    if (!self->grid.voices.n)
+        return AMT_OK;
+    self->grid_text.n = 0;
+    amt_textgrid_flush(&self->grid, corpus, &self->grid_text);
+    return amt_textgrid_folder_write(self->out,
+                                     amt_names_get(&corpus->recordings, self->grid.recording),
+                                     &self->grid_text, error);
+}
+
 static amt_status take(void *context, const amt_aligned *aligned, amt_error *error) {
     amt_alignment_files *self = context;
     const amt_corpus *corpus = aligned->corpus;
@@ -150,7 +167,7 @@ static amt_status take(void *context, const amt_aligned *aligned, amt_error *err
         return AMT_OK;
     }
     if (entry->recording != self->grid.recording)
-        AMT_TRY(amt_textgrid_write(&self->grid, corpus, self->out, error));
+        AMT_TRY(write_grid(self, corpus, error));
     amt_textgrid_add(&self->grid, aligned);
     put_field(&self->prefix, amt_names_get(&corpus->recordings, entry->recording));
     amt_put_format(&self->prefix, " %d ",
@@ -169,8 +186,7 @@ static amt_status take(void *context, const amt_aligned *aligned, amt_error *err
 
 static amt_status finish(void *context, const amt_corpus *corpus, amt_error *error) {
     amt_alignment_files *self = context;
-    AMT_TRY(amt_textgrid_write(&self->grid, corpus, self->out, error));
-    AMT_TRY(amt_textgrid_remove_stale(&self->grid, corpus, self->out, error));
+    AMT_TRY(write_grid(self, corpus, error));
     if (self->suspects.n)
         qsort(self->suspects.at, self->suspects.n, sizeof(amt_suspect), amt_suspects_compare);
     AMT_EACH (const amt_suspect, each, self->suspects)
@@ -197,7 +213,7 @@ amt_alignment_files *amt_alignment_files_new(const char *out, amt_findings *find
 }
 
 amt_alignment_sink amt_alignment_files_sink(amt_alignment_files *files) {
-    return (amt_alignment_sink){files, take, finish};
+    return (amt_alignment_sink){files, begin, take, finish};
 }
 
 size_t amt_alignment_files_free(amt_alignment_files *files) {
@@ -205,8 +221,13 @@ size_t amt_alignment_files_free(amt_alignment_files *files) {
     for (int list = 0; list < N_LISTS; list++)
         amt_file_stream_free(&files->lists[list]);
     amt_textgrid_free(&files->grid);
-    void *blocks[] = {files->intervals.at,     files->prefix.at,   files->scratch.at,
-                      files->suspect_lines.at, files->suspects.at, files};
+    void *blocks[] = {files->grid_text.at,
+                      files->intervals.at,
+                      files->prefix.at,
+                      files->scratch.at,
+                      files->suspect_lines.at,
+                      files->suspects.at,
+                      files};
     for (size_t i = 0; i < AMT_COUNT(blocks); i++)
         free(blocks[i]);
     return n_suspect;

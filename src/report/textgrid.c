@@ -1,7 +1,6 @@
 #include "textgrid.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "amtrain/base/text.h"
 
@@ -18,8 +17,6 @@ static void empty(amt_textgrid *grid) {
 void amt_textgrid_free(amt_textgrid *grid) {
     empty(grid);
     free(grid->voices.at);
-    free(grid->is_written);
-    amt_buffer_free(&grid->text);
     amt_buffer_free(&grid->scratch);
 }
 
@@ -83,11 +80,9 @@ static size_t put_intervals(amt_textgrid *grid, const amt_intervals *intervals, 
     return n;
 }
 
-static void put_grid(amt_textgrid *grid, const amt_corpus *corpus) {
+void amt_textgrid_flush(amt_textgrid *grid, const amt_corpus *corpus, amt_buffer *text) {
     static const char *const names[] = {"words", "phones", "states"};
-    amt_buffer *text = &grid->text;
     const double end = (double)grid->end / AMT_TICKS_PER_SECOND;
-    text->n = 0;
     amt_put_format(text,
                    "File type = \"ooTextFile\"\nObject class = \"TextGrid\"\n\nxmin = 0\nxmax = "
                    "%.4f\ntiers? <exists>\nsize = %zu\nitem []:\n",
@@ -109,48 +104,5 @@ static void put_grid(amt_textgrid *grid, const amt_corpus *corpus) {
             put_intervals(grid, &voice->tiers[tier], tier, &corpus->dictionary, NULL));
         put_intervals(grid, &voice->tiers[tier], tier, &corpus->dictionary, text);
     }
-}
-
-/* An id's slashes make folders. One that would lead elsewhere is written as in a URL, and so is %.
- */
-static amt_path path_for(const char *out, const char *id, amt_buffer *scratch) {
-    scratch->n = 0;
-    for (const char *at = id; *at; at++) {
-        const bool starts_part = at == id || at[-1] == '/';
-        if (*at == '%' || (starts_part && (*at == '/' || *at == '.')))
-            amt_put_format(scratch, "%%%02X", *at);
-        else
-            amt_put(scratch, at, 1);
-    }
-    return amt_path_format("%s/textgrid/%s.TextGrid", out, amt_buffer_text(scratch));
-}
-
-amt_status amt_textgrid_write(amt_textgrid *grid, const amt_corpus *corpus, const char *out,
-                              amt_error *error) {
-    if (!grid->voices.n)
-        return AMT_OK;
-    put_grid(grid, corpus);
     empty(grid);
-    if (!grid->is_written)
-        grid->is_written = amt_alloc(amt_names_count(&corpus->recordings), sizeof(bool));
-    grid->is_written[grid->recording] = true;
-    const amt_path path = path_for(out, amt_names_get(&corpus->recordings, grid->recording),
-                                   &grid->scratch),
-                   folder = amt_path_parent(path.text);
-    if (!amt_is_folder(folder.text))
-        AMT_TRY(amt_folder_make(folder.text, error));
-    return amt_file_replace(path.text, &grid->text, AMT_VOLATILE, error);
-}
-
-amt_status amt_textgrid_remove_stale(amt_textgrid *grid, const amt_corpus *corpus, const char *out,
-                                     amt_error *error) {
-    for (size_t recording = 0; recording < amt_names_count(&corpus->recordings); recording++) {
-        if (grid->is_written && grid->is_written[recording])
-            continue;
-        const amt_path path =
-            path_for(out, amt_names_get(&corpus->recordings, recording), &grid->scratch);
-        if (amt_exists(path.text) && unlink(path.text) != 0)
-            return amt_file_fail(error, "remove", path.text);
-    }
-    return AMT_OK;
 }

@@ -4,31 +4,25 @@
 
 #include "intervals.h"
 
-/* One recording's intervals, with a set of tiers for each speaker. Zeroed is empty. */
 typedef struct {
     uint32_t speaker;
     amt_intervals tiers[AMT_N_TIERS];
 } amt_voice;
 
+/* One recording's intervals, with a set of tiers for each speaker. Zeroed is empty. */
 typedef struct {
     AMT_ARRAY(amt_voice) voices;
     uint32_t recording;
     int64_t end;
-    amt_buffer text, scratch;
-    bool *is_written; /* [recording]; NULL until one is */
+    amt_buffer scratch;
 } amt_textgrid;
 
 /* Utterances come in order of time. Where two of one speaker overlap, the earlier has the overlap.
  */
 void amt_textgrid_add(amt_textgrid *grid, const amt_aligned *aligned);
 
-/* Writes it under OUT/textgrid, unless it is empty, and empties it. */
-amt_status amt_textgrid_write(amt_textgrid *grid, const amt_corpus *corpus, const char *out,
-                              amt_error *error);
-
-/* Removes what an earlier run left for the corpus's recordings that have not been written. */
-amt_status amt_textgrid_remove_stale(amt_textgrid *grid, const amt_corpus *corpus, const char *out,
-                                     amt_error *error);
+/* Appends the file's text, and empties the grid. */
+void amt_textgrid_flush(amt_textgrid *grid, const amt_corpus *corpus, amt_buffer *text);
 
 void amt_textgrid_free(amt_textgrid *grid);
 

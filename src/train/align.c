@@ -96,6 +96,7 @@ static int compare_places(const void *a, const void *b) {
 static amt_status hand_on(alignment *self, const amt_alignment_sink *sink, amt_error *error) {
     amt_session *session = &self->session;
     const amt_corpus *corpus = &session->corpus;
+    AMT_TRY(sink->begin(sink->context, corpus, error));
     AMT_ARRAY(const amt_utterance *) order = {0};
     for (size_t u = 0; u < corpus->utterances.n; u++)
         if (session->frames[u])

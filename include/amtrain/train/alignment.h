@@ -75,6 +75,7 @@ typedef struct {
 /* `take` sees the utterances of one recording together, in order of time. */
 typedef struct {
     void *context;
+    amt_status (*begin)(void *context, const amt_corpus *corpus, amt_error *error);
     amt_status (*take)(void *context, const amt_aligned *aligned, amt_error *error);
     amt_status (*finish)(void *context, const amt_corpus *corpus, amt_error *error);
 } amt_alignment_sink;

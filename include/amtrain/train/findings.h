@@ -4,6 +4,11 @@
 
 #include "amtrain/corpus/corpus.h"
 
+/* The whole tables, in OUT. */
+#define AMT_SKIPPED_FILE "skipped.tsv"
+#define AMT_SUSPECTS_FILE "suspects.tsv"
+#define AMT_UNKNOWN_WORDS_FILE "unknown-words.tsv"
+
 enum { AMT_MAX_LISTED = 20 };
 
 /* The first rows of a table, as lines with tabs. Zeroed is empty. */
