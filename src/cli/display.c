@@ -74,7 +74,7 @@ void amt_display_problems(const amt_problems *problems, const char *out) {
         amt_log("%s", line);
     amt_buffer_free(&report);
     if (out && problems->all.n > MAX_PROBLEMS_SHOWN)
-        amt_log("The whole list is in %s", amt_path_join(out, "problems.txt").text);
+        amt_log("The whole list is in %s", amt_path_join(out, AMT_PROBLEMS_FILE).text);
 }
 
 void amt_display_refresh(amt_display *display, const amt_progress *progress) {

@@ -60,9 +60,9 @@ static void announce(const watcher *self, const amt_progress *progress) {
                               : self->options->out,
             amt_now() - self->stopper.began, progress->senones, progress->densities,
             progress->loglik_per_frame, progress->utterances_used, progress->utterances_skipped,
-            progress->utterances_skipped ? " (see skipped.tsv)" : "");
+            progress->utterances_skipped ? " (see " AMT_SKIPPED_FILE ")" : "");
     if (self->n_suspect)
-        amt_log("%zu transcript%s not fit the speech; suspects.tsv gives the places",
+        amt_log("%zu transcript%s not fit the speech; " AMT_SUSPECTS_FILE " gives the places",
                 self->n_suspect, self->n_suspect == 1 ? " does" : "s do");
 }
 

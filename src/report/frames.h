@@ -7,8 +7,7 @@
 
 #define AMT_SENONES_FILE "senones.tsv"
 
-/* Senones are counted in bins that double. The first few are under the least that one should have.
- */
+/* Senones are counted in bins that double. Those in the first few are starved. */
 enum { AMT_N_BINS = 16, AMT_N_STARVED_BINS = 4 };
 
 /* The fewest frames in a bin. */

@@ -1,39 +1,40 @@
 #include "amtrain/report/journal.h"
 
-#include "amtrain/base/threads.h"
 #include "events.h"
 #include "frames.h"
 #include "heartbeat.h"
+#include "pace.h"
 #include "status_file.h"
 
-#define REFRESH_SECONDS 0.1
+static const amt_pace status_pace = {.least_seconds = 0.1, .most_seconds = 1, .share = 0.02};
 
 struct amt_journal {
     amt_subject subject;
     amt_events events;
     amt_heartbeat *heartbeat;
     amt_report *report;
-    double started;      /* in seconds since 1970 */
-    double refreshed_at; /* by amt_now */
+    double started; /* in seconds since 1970 */
+    double due_at;  /* by amt_now */
 };
 
 static amt_status write_status(amt_journal *journal, const amt_progress *progress,
                                const char *state, const char *message, amt_error *error) {
-    journal->refreshed_at = amt_now();
+    const double now = amt_now();
     json_t *status = json_pack("{ss ss so}", "state", state, "command", journal->subject.command,
                                "stage", amt_json_visible(progress->stage));
     if (message)
         json_object_set_new(status, "message", amt_json_visible(message));
     amt_status_set_figures(status, progress);
     json_object_update_new(
-        status,
-        json_pack("{so so sf sn so}", "seconds",
-                  amt_json_seconds(journal->refreshed_at - journal->subject.began), "seconds_left",
-                  progress->seconds_left < 0 ? json_null()
-                                             : amt_json_seconds(progress->seconds_left),
-                  "started", journal->started, "updated", "ranks",
-                  amt_status_ranks(journal->subject.cluster)));
-    return amt_heartbeat_write(journal->heartbeat, status, error);
+        status, json_pack("{so so sf sn so}", "seconds",
+                          amt_json_seconds(now - journal->subject.began), "seconds_left",
+                          progress->seconds_left < 0 ? json_null()
+                                                     : amt_json_seconds(progress->seconds_left),
+                          "started", journal->started, "updated", "ranks",
+                          amt_status_ranks(journal->subject.cluster)));
+    AMT_TRY(amt_heartbeat_write(journal->heartbeat, status, error));
+    journal->due_at = amt_pace_next(status_pace, now);
+    return AMT_OK;
 }
 
 /* Takes the reference. */
@@ -77,7 +78,7 @@ void amt_journal_add(amt_journal *journal, const amt_event *event, const amt_pro
 
 amt_status amt_journal_refresh(amt_journal *journal, const amt_progress *progress,
                                amt_error *error) {
-    if (amt_now() - journal->refreshed_at < REFRESH_SECONDS)
+    if (amt_now() < journal->due_at)
         return AMT_OK;
     amt_report_refresh(journal->report, progress);
     AMT_TRY(write_status(journal, progress, "running", NULL, error));

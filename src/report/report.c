@@ -4,16 +4,13 @@
 #include <string.h>
 
 #include "amtrain/base/log.h"
-#include "amtrain/base/threads.h"
 #include "events.h"
+#include "pace.h"
 #include "sections.h"
 #include "status_file.h"
 #include "style.h"
 
-#define REFRESH_SECONDS 2.0
-
-/* However slow the disk, writing the page takes at most this share of the time. */
-#define MAX_TIME_SHARE 0.005
+static const amt_pace pace = {.least_seconds = 2, .most_seconds = 60, .share = 0.005};
 
 enum { RELOAD_SECONDS = 5 };
 
@@ -88,7 +85,7 @@ static void write_page(amt_report *report, const amt_progress *progress, const c
         report->has_warned = true;
     }
     amt_buffer_free(&html);
-    report->due_at = began + AMT_MAX(REFRESH_SECONDS, (amt_now() - began) / MAX_TIME_SHARE);
+    report->due_at = amt_pace_next(pace, began);
 }
 
 static void catch_up(amt_report *report, const amt_progress *progress) {

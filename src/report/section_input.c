@@ -29,18 +29,14 @@ static void put_listing(const amt_listing *listing, const char *headings, const 
 /* Each cause has a table, so that a common one cannot hide a rare one. */
 static void put_skipped(const amt_view *view, amt_buffer *html) {
     const amt_listing *listings = view->subject->findings->skipped;
-    const char *file = strcmp(view->state, "finished") == 0 ? "skipped.tsv" : AMT_EVENTS_FILE;
+    const char *file = strcmp(view->state, "finished") == 0 ? AMT_SKIPPED_FILE : AMT_EVENTS_FILE;
     size_t n = 0;
     for (int cause = 0; cause < AMT_N_SKIP_CAUSES; cause++)
         n += listings[cause].n;
     amt_html(html, "<h3>Skipped utterances: %zu</h3>\n<div class=list>\n", n);
     for (int cause = 0; cause < AMT_N_SKIP_CAUSES; cause++)
         if (listings[cause].n)
-            put_listing(
-                &listings[cause],
-                amt_label_format("%s for this reason|", amt_label_count(listings[cause].n).text)
-                    .text,
-                file, html);
+            put_listing(&listings[cause], "Utterance|Reason", file, html);
     amt_html(html, "</div>\n");
 }
 
@@ -51,7 +47,7 @@ static void put_suspects(const amt_listing *suspects, amt_buffer *html) {
     amt_html(html, "<p class=dim>Here the words do not fit the speech, worst first. A shortfall of "
                    "<code>inf</code> means that the utterance does not align at all.</p>\n");
     put_listing(suspects, "Utterance|Recording|#Start|#End|#Shortfall|Transcript|Words",
-                "suspects.tsv", html);
+                AMT_SUSPECTS_FILE, html);
 }
 
 /* In the text, each kind has a title, and indented lines under it. */
@@ -85,7 +81,7 @@ void amt_section_input(const amt_view *view, amt_page *page) {
         amt_html(html, "<h3>Unknown words: %zu</h3>\n", findings->unknown_words.n);
     if (findings->unknown_words.n)
         put_listing(&findings->unknown_words, "Word|#Count|Nearest entry",
-                    subject->details ? subject->details : "unknown-words.tsv", html);
+                    subject->details ? subject->details : AMT_UNKNOWN_WORDS_FILE, html);
     if (subject->problems->all.n)
         put_problems(subject, html);
 }

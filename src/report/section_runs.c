@@ -1,16 +1,6 @@
 /* The runs that led to the model, and what they said on the way. */
-#include <time.h>
-
 #include "events.h"
 #include "sections.h"
-
-amt_label amt_label_date(double seconds_since_1970) {
-    const time_t whole = (time_t)AMT_MIN(AMT_MAX(seconds_since_1970, 0), 1e11);
-    struct tm parts = {0};
-    amt_label label = {""};
-    strftime(label.text, sizeof label.text, "%F %T %Z", localtime_r(&whole, &parts));
-    return label;
-}
 
 void amt_notes_put(const amt_history *history, bool faults, amt_buffer *html) {
     size_t n = 0, n_seen = 0;

@@ -28,7 +28,4 @@ void amt_timeline_put(const amt_history *history, amt_buffer *html);
 /* A table of the latest warnings, or of the latest other notes. */
 void amt_notes_put(const amt_history *history, bool faults, amt_buffer *html);
 
-/* In the local time zone. */
-amt_label amt_label_date(double seconds_since_1970);
-
 #endif

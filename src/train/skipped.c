@@ -30,8 +30,8 @@ void amt_failures_list(amt_failures *failures, const uint32_t *outcomes, size_t 
 typedef struct {
     size_t next, n_failures_seen;
     const char *id;
-    size_t cause; /* as in amt_findings */
-    amt_error reason;
+    const amt_failure *failure; /* NULL if a problem in the input is the cause */
+    size_t cause;               /* as in amt_findings */
 } skip_cursor;
 
 static bool next_skipped(const amt_session *session, const amt_failures *failures,
@@ -40,27 +40,36 @@ static bool next_skipped(const amt_session *session, const amt_failures *failure
     while (cursor->next < corpus->utterances.n) {
         const size_t utterance = cursor->next++;
         const int32_t problem = corpus->utterances.at[utterance].problem;
-        if (cursor->n_failures_seen < failures->n &&
-            failures->at[cursor->n_failures_seen].utterance == utterance) {
-            const uint32_t outcome = failures->at[cursor->n_failures_seen++].outcome;
-            cursor->cause = AMT_MIN(AMT_N_PROBLEM_KINDS + (size_t)outcome, AMT_N_SKIP_CAUSES - 1);
-            amt_error_set(&cursor->reason, "%s", explain(outcome, session->frames[utterance]));
-        } else if (problem >= 0) {
-            cursor->cause = corpus->problems->all.at[problem].kind;
-            amt_problem_describe(corpus->problems, (size_t)problem, &cursor->reason);
-        } else {
+        const bool has_failed = cursor->n_failures_seen < failures->n &&
+                                failures->at[cursor->n_failures_seen].utterance == utterance;
+        if (!has_failed && problem < 0)
             continue;
-        }
         cursor->id = amt_names_get(&corpus->ids, utterance);
+        cursor->failure = has_failed ? &failures->at[cursor->n_failures_seen++] : NULL;
+        cursor->cause = has_failed ? AMT_MIN(AMT_N_PROBLEM_KINDS + (size_t)cursor->failure->outcome,
+                                             AMT_N_SKIP_CAUSES - 1)
+                                   : corpus->problems->all.at[problem].kind;
         return true;
     }
     return false;
 }
 
-static void put_row(const skip_cursor *cursor, amt_buffer *text) {
+static amt_error reason_at(const amt_session *session, const skip_cursor *cursor) {
+    const amt_corpus *corpus = &session->corpus;
+    const size_t utterance = cursor->next - 1;
+    amt_error reason;
+    if (cursor->failure)
+        amt_error_set(&reason, "%s", explain(cursor->failure->outcome, session->frames[utterance]));
+    else
+        amt_problem_describe(corpus->problems, (size_t)corpus->utterances.at[utterance].problem,
+                             &reason);
+    return reason;
+}
+
+static void put_row(const amt_session *session, const skip_cursor *cursor, amt_buffer *text) {
     amt_put_visible(text, cursor->id);
     amt_put(text, "\t", 1);
-    amt_put_visible(text, cursor->reason.message);
+    amt_put_visible(text, reason_at(session, cursor).message);
     amt_put(text, "\n", 1);
 }
 
@@ -77,8 +86,8 @@ amt_status amt_session_list_skipped(const amt_session *session, const amt_failur
                                     amt_error *error) {
     amt_buffer text = {0};
     for (skip_cursor cursor = {0}; next_skipped(session, failures, &cursor);)
-        put_row(&cursor, &text);
-    return write_out(session, "skipped.tsv", &text, error);
+        put_row(session, &cursor, &text);
+    return write_out(session, AMT_SKIPPED_FILE, &text, error);
 }
 
 bool amt_session_has_enough(amt_session *session, const amt_failures *failures, amt_error *error) {
@@ -101,7 +110,7 @@ bool amt_session_has_enough(amt_session *session, const amt_failures *failures, 
             ? amt_path_format(", more than the share of %g that train.max_skipped allows", allowed)
                   .text
             : "",
-        first.id, first.reason.message);
+        first.id, reason_at(session, &first).message);
     return false;
 }
 
@@ -114,10 +123,11 @@ static void name_skipped(amt_session *session, const amt_failures *failures, amt
         session->named = amt_alloc(session->corpus.utterances.n, sizeof *session->named);
     for (skip_cursor cursor = {0}; next_skipped(session, failures, &cursor);) {
         if (!session->named[cursor.next - 1])
-            amt_session_emit(session, (amt_event){kind, cursor.id, cursor.reason.message});
+            amt_session_emit(session,
+                             (amt_event){kind, cursor.id, reason_at(session, &cursor).message});
         session->named[cursor.next - 1] = true;
         if (listings && amt_listing_admits(&listings[cursor.cause]))
-            put_row(&cursor, &listings[cursor.cause].rows);
+            put_row(session, &cursor, &listings[cursor.cause].rows);
     }
 }
 
@@ -128,7 +138,7 @@ amt_status amt_session_count_skipped(amt_session *session, const amt_failures *f
         return AMT_OK;
     AMT_TRY(amt_session_list_skipped(session, failures, error));
     return AMT_FAIL(error, "%s. All are listed in %s", error->message,
-                    amt_path_join(session->run->out, "skipped.tsv").text);
+                    amt_path_join(session->run->out, AMT_SKIPPED_FILE).text);
 }
 
 amt_status amt_session_report_input(amt_session *session, amt_error *error) {
@@ -144,6 +154,6 @@ amt_status amt_session_report_input(amt_session *session, amt_error *error) {
     amt_buffer report = {0};
     amt_problems_put(session->corpus.problems, SIZE_MAX, &report);
     AMT_TRY(write_out(session, AMT_PROBLEMS_FILE, &report, error));
-    AMT_TRY(write_out(session, "unknown-words.tsv", &session->corpus.unknown_words, error));
+    AMT_TRY(write_out(session, AMT_UNKNOWN_WORDS_FILE, &session->corpus.unknown_words, error));
     return amt_session_list_skipped(session, &(amt_failures){0}, error);
 }
