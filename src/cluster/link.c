@@ -124,6 +124,7 @@ void amt_link_close(amt_link *link, amt_status status, bool peers_lost) {
     free(link);
 }
 
+/* Stops all traffic with the peer. Buffers that MPI may still touch are never reused. */
 static void break_off(amt_link *link, int peer) {
     if (!link->peers[peer].abandoned)
         amt_queue_add(&link->broken, (amt_letter){amt_message_new(TAG_BROKEN, NULL, 0), peer});
