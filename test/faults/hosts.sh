@@ -1,19 +1,23 @@
 # shellcheck shell=bash disable=SC2154,SC2016 # variables come from support/; deeds expand later
 # Four hosts over TCP, all named "localhost".
+# One at a time, as they have short timeouts.
 . "$root/test/support/cluster.sh"
 . "$root/test/support/hosts.sh"
 
-# run_sabotaged RANK PLAN: trains through the wrapper, with one rank that goes wrong.
+# run_sabotaged RANK PLAN [RANK PLAN]...: trains through the wrapper, with ranks that go wrong.
 run_sabotaged() {
-    printf '#!/bin/bash\n[[ $OMPI_COMM_WORLD_RANK != %s ]] || export SABOTAGE=%q\nexec %q "$@"\n' \
-        "$1" "$2" "$saboteur" >amtrain
+    {
+        echo '#!/bin/bash'
+        printf '[[ $OMPI_COMM_WORLD_RANK != %s ]] || export SABOTAGE=%q\n' "$@"
+        printf 'exec %q "$@"\n' "$saboteur"
+    } >amtrain
     chmod +x amtrain
     start env AMTRAIN="$PWD/amtrain" "$job" "${train[@]}"
     await has_ended
     await has_no_process OMPI_COMM_WORLD_RANK=
     ip -n $subnet.2 link set eth0 up # Open MPI's daemon there learns only now that the job is over
     expect_end 0
-    expect_text '^sabotage: ' run.log
+    [[ $(grep -c '^sabotage: ' run.log) == $(($# / 2)) ]] || fail "$(cat run.log)"$'\n''a fault did not happen'
     expect_no_text 'starting it again|sabotage failed' run.log
 }
 
@@ -102,11 +106,27 @@ test_cut_link() {
     expect_lost '[1]'
 }
 
-test_cut_link_between_two_workers() {
+# cut_off HOST: a deed that sends this host's packets for another astray.
+cut_off() {
+    echo "ip neighbour replace $subnet.$1 lladdr 02:00:00:00:00:01 dev eth0"
+}
+
+# Rank 1 passes the model on to rank 3. No pass waits for a rank that has no model, so rank 0 holds
+# the run up until the cut is noticed, at an item that comes after those of the first three jobs.
+test_cut_link_between_two_workers_on_the_models_way() {
     isolate
     make_hosts 4
     prepare_training
-    run_sabotaged 1 "item 300 ip neighbour replace $subnet.4 lladdr 02:00:00:00:00:01 dev eth0"
+    run_sabotaged 1 "share 3 $(cut_off 4)" 0 'item 200 until grep -q "cannot reach" run.log; do sleep 0.1; done'
+    expect_lost '[]'
+    expect_text 'some workers cannot reach each other' run.log
+}
+
+test_cut_link_between_two_workers_on_the_sums_way() {
+    isolate
+    make_hosts 4
+    prepare_training
+    run_sabotaged 3 "relay 1 $(cut_off 2)"
     expect_lost '[]'
     expect_text 'some workers cannot reach each other' run.log
 }

@@ -5,6 +5,7 @@
  *     poison N   the same, and again on whichever rank takes that item later; with 0, only then
  *     share N    before it passes on its Nth chunk of shared bytes
  *     sums N     before it sends its Nth chunk of sums that is not a transfer's first
+ *     relay N    before it sends its Nth chunk of sums to another worker
  *     probe N    inside its Nth probe for messages
  *     slow N     every item takes N times as long
  *     memory N   its address space has N MB left
@@ -102,7 +103,8 @@ void wrap_amt_link_send(amt_link *link, amt_letter letter) {
     AMT_GET(&body, header);
     const amt_tag tag = letter.message->tag;
     if ((tag == TAG_SHARE && is_due("share")) ||
-        (tag == TAG_SUMS && header.chunk > 0 && is_due("sums")))
+        (tag == TAG_SUMS && header.chunk > 0 && is_due("sums")) ||
+        (tag == TAG_SUMS && letter.peer != 0 && is_due("relay")))
         strike();
     real_amt_link_send(link, letter);
 }
