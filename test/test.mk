@@ -51,7 +51,7 @@ format:
 
 # For a cross compiler that has no libraries but its own: the linker drops all that would need one.
 BARE_SOURCES := $(filter src/kernel/% src/hmm/% src/estimate/%,$(SOURCES)) $(addprefix src/train/,aligner.c job_mmi.c job_moments.c job_pass.c job_scatter.c) \
-	$(addprefix src/base/,buffer.c error.c file.c matrix.c memory.c names.c numeric.c threads.c) \
+	$(addprefix src/base/,buffer.c error.c file.c matrix.c memory.c names.c numeric.c path.c threads.c) \
 	$(addprefix src/frontend/,cepstra.c features.c noise.c space.c tables.c) src/corpus/phones.c src/corpus/script.c \
 	$(addprefix src/model/,forest.c mixtures.c model.c scorer.c tying.c) test/tools/train_on_noise.c
 

@@ -1,45 +1,12 @@
+/* Reading files whole, and replacing them atomically. */
 #include "amtrain/base/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-amt_path amt_path_format(const char *format, ...) {
-    amt_path path;
-    AMT_FORMAT_INTO(path.text, format);
-    return path;
-}
-
-amt_path amt_path_join(const char *folder, const char *name) {
-    const size_t length = strlen(folder);
-    if (name[0] == '/' || length == 0 || strcmp(folder, ".") == 0)
-        return amt_path_format("%s", name);
-    return amt_path_format("%s%s%s", folder, folder[length - 1] == '/' ? "" : "/", name);
-}
-
-amt_path amt_path_parent(const char *path) {
-    amt_path copy = amt_path_format("%s", path);
-    return amt_path_format("%s", dirname(copy.text));
-}
-
-bool amt_is_folder(const char *path) {
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
-}
-
-bool amt_is_link(const char *path) {
-    struct stat info;
-    return lstat(path, &info) == 0 && S_ISLNK(info.st_mode);
-}
-
-bool amt_exists(const char *path) {
-    return access(path, F_OK) == 0;
-}
 
 amt_status amt_file_fail(amt_error *error, const char *verb, const char *path) {
     const int cause = errno;
@@ -170,47 +137,6 @@ amt_status amt_file_replace(const char *path, const amt_buffer *contents, amt_du
     return status;
 }
 
-bool amt_is_same_file(const char *one, const char *other) {
-    struct stat a, b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
-amt_status amt_folder_make(const char *path, amt_error *error) {
-    amt_path prefix = amt_path_format("%s/", path);
-    for (char *slash = strchr(prefix.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = 0;
-        if (!amt_is_folder(prefix.text) && mkdir(prefix.text, 0777) != 0 && errno != EEXIST)
-            return amt_file_fail(error, "make the folder", path);
-        *slash = '/';
-    }
-    if (!amt_is_folder(path))
-        return AMT_FAIL(error, "cannot make the folder %s: a file has that name; choose another",
-                        path);
-    return AMT_OK;
-}
-
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place) {
-    (void)info, (void)kind, (void)place;
-    return remove(path);
-}
-
-amt_status amt_folder_remove(const char *path, amt_error *error) {
-    enum { MAX_OPEN_FOLDERS = 8 };
-    return nftw(path, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT
-               ? AMT_OK
-               : amt_file_fail(error, "remove", path);
-}
-
 amt_status amt_move(const char *from, const char *to, amt_error *error) {
     return rename(from, to) == 0 ? sync_parent(to, error) : amt_file_fail(error, "move", from);
-}
-
-amt_status amt_folder_swap(const char *path, const char *fresh, const char *old, amt_error *error) {
-    if (renameat2(AT_FDCWD, fresh, AT_FDCWD, path, RENAME_EXCHANGE) == 0)
-        return amt_move(fresh, old, error);
-    /* There is nothing to exchange with, or the file system (NFS) cannot exchange. */
-    if (amt_exists(path))
-        AMT_TRY(amt_move(path, old, error));
-    return amt_move(fresh, path, error);
 }

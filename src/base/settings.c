@@ -7,7 +7,7 @@
 #include "amtrain/base/text.h"
 #include "settings_table.h"
 
-static const setting *find(const char *key) {
+const setting *amt_setting_find(const char *key) {
     for (size_t i = 0; i < amt_setting_count; i++)
         if (strcmp(amt_setting_table[i].key, key) == 0)
             return &amt_setting_table[i];
@@ -113,7 +113,7 @@ void amt_setting_put_range(const setting *entry, amt_buffer *text) {
 
 amt_status amt_settings_set(amt_settings *settings, const char *key, const char *value,
                             amt_origin origin, const char *folder, amt_error *error) {
-    const setting *entry = find(key);
+    const setting *entry = amt_setting_find(key);
     if (!entry)
         return AMT_FAIL(
             error,
@@ -146,7 +146,7 @@ void amt_settings_init(amt_settings *settings) {
 }
 
 bool amt_settings_has(const char *key) {
-    return find(key);
+    return amt_setting_find(key);
 }
 
 const char *amt_settings_key(size_t index) {
@@ -154,7 +154,7 @@ const char *amt_settings_key(size_t index) {
 }
 
 bool amt_settings_is_path(const char *key) {
-    const setting *entry = find(key);
+    const setting *entry = amt_setting_find(key);
     return entry && entry->type == SETTING_PATH;
 }
 
@@ -167,11 +167,11 @@ bool amt_settings_has_section(const char *name) {
 }
 
 amt_origin amt_settings_origin(const amt_settings *settings, const char *key) {
-    return settings->origins[find(key) - amt_setting_table];
+    return settings->origins[amt_setting_find(key) - amt_setting_table];
 }
 
 amt_scope amt_settings_scope(const char *key) {
-    const setting *entry = find(key);
+    const setting *entry = amt_setting_find(key);
     return entry ? entry->scope : AMT_SHAPES_NOTHING;
 }
 
@@ -184,7 +184,7 @@ static void put_number(const setting *entry, double number, amt_buffer *text) {
 }
 
 void amt_settings_put_value(const amt_settings *settings, const char *key, amt_buffer *text) {
-    const setting *entry = find(key);
+    const setting *entry = amt_setting_find(key);
     if (!entry)
         return;
     const void *field = (const char *)settings + entry->offset;

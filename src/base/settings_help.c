@@ -26,9 +26,7 @@ void amt_settings_put_help(amt_buffer *text) {
 }
 
 void amt_settings_put_comment(const char *key, amt_buffer *text) {
-    for (size_t i = 0; i < amt_setting_count; i++)
-        if (strcmp(amt_setting_table[i].key, key) == 0)
-            put_wrapped(text, "# ", amt_setting_table[i].help);
+    put_wrapped(text, "# ", amt_setting_find(key)->help);
 }
 
 void amt_settings_put_reference(amt_buffer *text) {

@@ -26,6 +26,9 @@ typedef struct {
 extern const setting amt_setting_table[];
 extern const size_t amt_setting_count;
 
+/* NULL if there is no such key. */
+const setting *amt_setting_find(const char *key);
+
 /* Appends the values that the setting takes, in words. */
 void amt_setting_put_range(const setting *entry, amt_buffer *text);
 

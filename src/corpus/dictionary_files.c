@@ -118,8 +118,8 @@ static bool read_fillers(dictionary_reader *reader, const char *path) {
 
 static bool read_words(dictionary_reader *reader, const amt_dictionary_files *files) {
     amt_dictionary *dictionary = reader->dictionary;
-    const char *name = strrchr(files->words, '/') ? strrchr(files->words, '/') + 1 : files->words;
-    reader->has_probabilities = strncmp(name, "lexiconp", strlen("lexiconp")) == 0;
+    reader->has_probabilities =
+        strncmp(basename(files->words), "lexiconp", strlen("lexiconp")) == 0;
     if (files->is_kaldi)
         read_kaldi_silences(reader, files->words);
     const size_t n_fillers = dictionary->words.n;

@@ -4,11 +4,10 @@
 #include <fnmatch.h>
 #include <fts.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "reading.h"
 
-#define LIST_ENDING ".trans.txt"
+#define TRANSCRIPTS_ENDING ".trans.txt"
 
 typedef struct {
     amt_corpus *corpus;
@@ -45,8 +44,7 @@ static const char *relative(const amt_corpus *corpus, const char *path) {
 static size_t add_utterance(amt_corpus *corpus, const char *id, const char *path) {
     const size_t utterance =
         amt_corpus_add(corpus, id, id, path, 0, (amt_excerpt){AMT_WHOLE, 0, 0});
-    const char *slash = strrchr(id, '/');
-    amt_corpus_set_speaker(corpus, utterance, id, slash ? (size_t)(slash - id) : 0);
+    amt_corpus_set_speaker_by_folder(corpus, utterance, id);
     return utterance;
 }
 
@@ -63,11 +61,14 @@ static void add_recording(folder_reader *reader, const char *path, const char *e
     read_beside(reader, add_utterance(corpus, id, path), stem.text);
 }
 
+/* Names without a dot, as most folders have, go with the best kind of audio. */
+static size_t walking_rank(const char *name) {
+    return strchr(name, '.') ? amt_audio_rank(name) : 0;
+}
+
 /* By the kind of audio, best first, and then by name. */
 static int compare_entries(const FTSENT **a, const FTSENT **b) {
-    size_t first = 0, second = 0;
-    amt_audio_ending((*a)->fts_name, &first);
-    amt_audio_ending((*b)->fts_name, &second);
+    const size_t first = walking_rank((*a)->fts_name), second = walking_rank((*b)->fts_name);
     return first != second ? (int)first - (int)second : strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
@@ -85,16 +86,13 @@ static bool is_transcript(const char *name) {
 }
 
 static bool is_held_out(const amt_corpus *corpus, const FTSENT *entry) {
-    struct stat test;
     return entry->fts_info == FTS_D && entry->fts_level > 0 &&
-           stat(corpus->files.test_folder.text, &test) == 0 &&
-           test.st_dev == entry->fts_statp->st_dev && test.st_ino == entry->fts_statp->st_ino;
+           amt_is_same_file(corpus->files.test_folder.text, entry->fts_path);
 }
 
 static void visit(folder_reader *reader, FTS *walk, FTSENT *entry) {
     amt_error error;
-    size_t rank = 0;
-    const char *ending = amt_audio_ending(entry->fts_path, &rank);
+    const char *ending = amt_audio_ending(entry->fts_path);
     if (entry->fts_level > 0 && entry->fts_name[0] == '.') {
         fts_set(walk, entry, FTS_SKIP);
     } else if (is_held_out(reader->corpus, entry)) {
@@ -110,7 +108,7 @@ static void visit(folder_reader *reader, FTS *walk, FTSENT *entry) {
         amt_problem_add(reader->corpus->problems, AMT_BAD_FILE, "%s", error.message);
     } else if (ending && (entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE)) {
         add_recording(reader, entry->fts_path, ending);
-    } else if (entry->fts_info == FTS_F && amt_ends_with(entry->fts_name, LIST_ENDING)) {
+    } else if (entry->fts_info == FTS_F && amt_ends_with(entry->fts_name, TRANSCRIPTS_ENDING)) {
         amt_names_add(&reader->lists, entry->fts_path);
     } else if (entry->fts_info == FTS_F && is_transcript(entry->fts_name)) {
         amt_names_add(&reader->texts, entry->fts_path);

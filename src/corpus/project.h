@@ -19,6 +19,12 @@ amt_status amt_find_parts(const char *folder, amt_corpus_settings *files, amt_er
 amt_status amt_find_kaldi_data(amt_corpus_settings *files, amt_error *error);
 bool amt_is_kaldi_list(const char *path);
 
+/* Applies etc/sphinx_train.cfg and etc/feat.params, if the folder has them. */
+void amt_apply_sphinx_cfg(const char *folder, amt_settings *settings, amt_problems *problems);
+
+/* Applies only what it says of the recordings, the dictionaries and decoding. */
+void amt_apply_decoding_cfg(const char *folder, amt_settings *settings, amt_problems *problems);
+
 /* Unless it is set, sets a part to what the first fruitful pattern finds, which must be one file.
  * Spaces part the patterns, and one that ends in a slash is for a folder. */
 amt_status amt_fill(amt_path *part, const char *key, const char *folder, const char *patterns,
@@ -26,6 +32,9 @@ amt_status amt_fill(amt_path *part, const char *key, const char *folder, const c
 
 #define FILL(files, part, folder, patterns, error)                                                 \
     amt_fill(&(files)->part, "corpus." #part, folder, patterns, error)
+
+/* Whether something is at `path`, or at that with .gz, which `path` then becomes. */
+bool amt_find_plain_or_zipped(amt_path *path);
 
 /* Unless it is set, sets a part to the file whose path differs from `known` just in its ending. */
 void amt_fill_by_name(amt_path *part, const char *known, const char *known_ending,

@@ -2,98 +2,14 @@
 #include <string.h>
 
 #include "amtrain/frontend/params.h"
+#include "cfg_variables.h"
 #include "perl.h"
-#include "reading.h"
+#include "project.h"
 
 /* Stands for the project's folder in the script's values. */
 #define HERE "\x01"
 
 enum { MAX_CFG_BYTES = 1 << 20 };
-
-/* Each variable, without its CFG_, with its value in SphinxTrain's template and the setting that it
- * becomes: a key, or a feat.params name after a dash. With no setting it has no effect, and with no
- * template either it only steers SphinxTrain's own scripts. "*" is for those handled by name. */
-static const struct mapping {
-    const char *name, *template, *key;
-} mappings[] = {
-    {"LISTOFFILES", NULL, "corpus.fileids"},
-    {"TRANSCRIPTFILE", NULL, "corpus.transcripts"},
-    {"DICTIONARY", NULL, "corpus.dictionary"},
-    {"FILLERDICT", NULL, "corpus.fillers"},
-    {"RAWPHONEFILE", NULL, "corpus.phones"},
-    {"WAVFILES_DIR", NULL, "corpus.audio"},
-    {"WAVFILE_EXTENSION", "wav", "corpus.audio_extension"},
-    {"FEATFILE_EXTENSION", "mfc", "corpus.features_extension"},
-    {"WAVFILE_SRATE", "16000", "-samprate"},
-    {"NUM_FILT", "25", "-nfilt"},
-    {"LO_FILT", "130", "-lowerf"},
-    {"HI_FILT", "6800", "-upperf"},
-    {"TRANSFORM", "dct", "-transform"},
-    {"LIFTER", "22", "-lifter"},
-    {"VECTOR_LENGTH", "13", "-ncep"},
-    {"AGC", "none", "-agc"},
-    {"CMN", "batch", "-cmn"},
-    {"VARNORM", "no", "-varnorm"},
-    {"MIN_ITERATIONS", "1", "train.min_passes"},
-    {"MAX_ITERATIONS", "10", "train.max_passes"},
-    {"CONVERGENCE_RATIO", "0.1", "train.convergence"},
-    {"STATESPERHMM", "3", "model.states"},
-    {"SKIPSTATE", "no", "model.skips"},
-    {"N_TIED_STATES", "200", "model.senones"},
-    {"FEATURE", "1s_c_d_dd", "*"},
-    {"FINAL_NUM_DENSITIES", "8", "*"},
-    {"HMM_TYPE", ".cont.", "*"},
-    {"WAVFILE_TYPE", "mswav", "*"},
-    {"CD_TRAIN", "yes", "*"},
-    {"CI_MGAU", "no", "*"},
-    {"FULLVAR", "no", "*"},
-    {"FEATFILES_DIR", NULL, "*"},
-    {"FEATPARAMS", NULL, "*"},
-    {"SVSPEC", "", "*"},
-    {"QUESTION_SET", NULL, "*"},
-    {"DIAGFULL", "no", NULL},
-    {"VTLN", "no", NULL},
-    {"MMIE", "no", "*"},
-    {"LDA_MLLT", "no", "*"},
-    {"LDA_DIMENSION", "29", "*"},
-    {"FORCEDALIGN", "no", "*"},
-    {"FALIGN_CI_MGAU", "no", NULL},
-    {"CROSS_PHONE_TREES", "no", NULL},
-    {"MAKE_QUESTS", "yes", "*"},
-    {"G2P_MODEL", "no", NULL},
-    {"NPART", "1", NULL},
-    {"QUEUE_TYPE", "Queue", NULL},
-    {"VERBOSE", "1", NULL},
-    {"CASEDSYMBOLS", "no", NULL},
-    {"VOCAB_DICT", "no", NULL},
-    {"CI_REESTIMATE_AFTER_MULTIPRON", "no", NULL},
-    {"MULTIPRON", "yes", NULL},
-    {"MULTIPRON_TRAINING", "yes", NULL},
-};
-
-/* What `evaluate` takes besides. */
-static const struct mapping decoding[] = {
-    {"DEC_CFG_DICTIONARY", NULL, "corpus.dictionary"},
-    {"DEC_CFG_FILLERDICT", NULL, "corpus.fillers"},
-    {"DEC_CFG_LISTOFFILES", NULL, "corpus.test_fileids"},
-    {"DEC_CFG_TRANSCRIPTFILE", NULL, "corpus.test_transcripts"},
-    {"DEC_CFG_LANGUAGEMODEL", NULL, "evaluate.language_model"},
-    {"DEC_CFG_FSG", NULL, "evaluate.grammar"},
-    {"DEC_CFG_GRAMMAR", NULL, "evaluate.grammar"},
-    {"DEC_CFG_LANGUAGEWEIGHT", "10", "evaluate.language_weight"},
-    {"DEC_CFG_WORDPENALTY", "0.2", "evaluate.insertion_penalty"},
-    {"DEC_CFG_BEAMWIDTH", "1e-80", "evaluate.beam"},
-    {"DEC_CFG_WORDBEAM", "1e-40", "evaluate.word_beam"},
-    {"WAVFILE_SRATE", "16000", "-samprate"},
-};
-
-/* Those that only name SphinxTrain's own files, or tune a step that is itself off or listed. */
-static const char plumbing[] =
-    " DB_NAME EXPTNAME DIRLABEL DONE QUEUE_NAME NUM_STREAMS INITIAL_NUM_DENSITIES "
-    "CP_OPERATION VOCAB_DICTIONARY VTLN_START VTLN_END VTLN_STEP "
-    "LANGUAGEWEIGHT BEAMWIDTH WORDBEAM LANGUAGEMODEL WORDPENALTY ABEAM "
-    "NBEAM MMIE_MAX_ITERATIONS MMIE_TYPE MMIE_CONSTE "
-    "FORCE_ALIGN_MODELDIR FORCE_ALIGN_BEAM ";
 
 typedef struct {
     const char *folder;
@@ -104,13 +20,6 @@ typedef struct {
     amt_buffer applied, unset;
     size_t last_doubt;
 } translator;
-
-static const struct mapping *find_mapping(const char *name) {
-    for (size_t i = 0; i < AMT_COUNT(mappings); i++)
-        if (strcmp(mappings[i].name, name) == 0)
-            return &mappings[i];
-    return NULL;
-}
 
 /* The decoder's variables are given in full. */
 static amt_path full_name(const char *name) {
@@ -133,15 +42,7 @@ static const char *value_of(translator *self, const char *name) {
 
 static bool is(translator *self, const char *name, const char *wanted) {
     const char *value = value_of(self, name);
-    return strcmp(value ? value : find_mapping(name)->template, wanted) == 0;
-}
-
-static bool is_template(const struct mapping *mapping, const char *value) {
-    double ours = 0, theirs = 0;
-    return strcmp(value, mapping->template) == 0 ||
-           (strcmp(mapping->name, "CMN") == 0 && strcmp(value, "current") == 0) ||
-           (amt_parse_number(value, &ours) && amt_parse_number(mapping->template, &theirs) &&
-            ours == theirs);
+    return strcmp(value ? value : amt_cfg_by_name(name)->template, wanted) == 0;
 }
 
 /* The folder given replaces CFG_BASE_DIR, also where a path spells that out. */
@@ -158,8 +59,7 @@ static amt_path path_of(translator *self, const char *name) {
         skipped = strlen(base);
     amt_path rest =
         amt_path_format("%s", value + skipped + (skipped ? strspn(value + skipped, "/\\") : 0));
-    for (char *slash = rest.text; (slash = strchr(slash, '\\'));)
-        *slash = '/';
+    amt_turn_backslashes(rest.text);
     return amt_path_join(self->folder, rest.text);
 }
 
@@ -194,14 +94,14 @@ static void set(translator *self, const char *name, const char *key, const char 
 
 /* A value that the user left as it was counts as unset, unless SphinxTrain is to be imitated, or it
  * tells how .mfc files were made. */
-static bool counts(translator *self, const struct mapping *mapping) {
+static bool counts(translator *self, const amt_cfg_variable *mapping) {
     const char *value = value_of(self, mapping->name);
     const bool is_fact = mapping->key[0] == '-' && self->settings->corpus.features.text[0];
     return value && (self->settings->recipe == AMT_RECIPE_SPHINXTRAIN || is_fact ||
-                     !is_template(mapping, value));
+                     !amt_cfg_is_template(mapping, value));
 }
 
-static bool takes(translator *self, const struct mapping *mapping) {
+static bool takes(translator *self, const amt_cfg_variable *mapping) {
     const bool applied = counts(self, mapping);
     if (!applied && value_of(self, mapping->name))
         amt_put_format(&self->unset, " %s", mapping->name);
@@ -209,22 +109,20 @@ static bool takes(translator *self, const struct mapping *mapping) {
 }
 
 static bool applies(translator *self, const char *name) {
-    return takes(self, find_mapping(name));
+    return takes(self, amt_cfg_by_name(name));
 }
 
 /* The template names a filler dictionary, a phone list and the decoder's files whether or not the
  * project has them. */
-static void apply_path(translator *self, const struct mapping *mapping) {
-    const amt_path path = path_of(self, mapping->name),
-                   zipped = amt_path_format("%s.gz", path.text);
+static void apply_path(translator *self, const amt_cfg_variable *mapping) {
+    amt_path path = path_of(self, mapping->name);
     const bool is_optional = strncmp(mapping->name, "DEC_", 4) == 0 ||
                              strcmp(mapping->key, "corpus.fillers") == 0 ||
                              strcmp(mapping->key, "corpus.phones") == 0 ||
                              (strcmp(mapping->key, "corpus.dictionary") == 0 &&
                               self->settings->corpus.unknown_words == AMT_UNKNOWN_SPELL);
-    if (path.text[0] && (amt_exists(path.text) || amt_exists(zipped.text) || !is_optional))
-        set(self, mapping->name, mapping->key,
-            !amt_exists(path.text) && amt_exists(zipped.text) ? zipped.text : path.text);
+    if (path.text[0] && (amt_find_plain_or_zipped(&path) || !is_optional))
+        set(self, mapping->name, mapping->key, path.text);
     else if (path.text[0])
         amt_problem_add(self->problems, AMT_NOTE_NO_EFFECT, "%s:%zu: $%s, as there is no file %s",
                         self->path.text, line_of(self, mapping->name),
@@ -234,13 +132,13 @@ static void apply_path(translator *self, const struct mapping *mapping) {
 /* The template has a size and features for each type of model. They mean nothing for another. */
 static void apply_shape(translator *self) {
     const int type = self->settings->model.type;
-    const struct mapping size = {"FINAL_NUM_DENSITIES",
-                                 type == AMT_MODEL_SEMI  ? "256"
-                                 : type == AMT_MODEL_PTM ? "64"
-                                                         : "8",
-                                 "model.densities"},
-                         features = {"FEATURE",
-                                     type == AMT_MODEL_CONTINUOUS ? "1s_c_d_dd" : "s2_4x", "*"};
+    const amt_cfg_variable size = {"FINAL_NUM_DENSITIES",
+                                   type == AMT_MODEL_SEMI  ? "256"
+                                   : type == AMT_MODEL_PTM ? "64"
+                                                           : "8",
+                                   "model.densities"},
+                           features = {"FEATURE",
+                                       type == AMT_MODEL_CONTINUOUS ? "1s_c_d_dd" : "s2_4x", "*"};
     if (!is(self, "HMM_TYPE",
             type == AMT_MODEL_SEMI  ? ".semi."
             : type == AMT_MODEL_PTM ? ".ptm."
@@ -307,11 +205,10 @@ static void list_inert(translator *self) {
     for (size_t i = 0; i < self->script.variables.n; i++) {
         const char *name = amt_names_get(&self->script.names, i),
                    *value = amt_names_get(&self->script.values, self->script.variables.at[i].value);
-        if (strncmp(name, "CFG_", 4) != 0 || amt_ends_with(name, "_DIR") ||
-            strstr(plumbing, amt_path_format(" %s ", name + 4).text))
+        if (strncmp(name, "CFG_", 4) != 0 || amt_cfg_is_plumbing(name + 4))
             continue;
-        const struct mapping *mapping = find_mapping(name + 4);
-        if (!mapping || (!mapping->key && !is_template(mapping, value)))
+        const amt_cfg_variable *mapping = amt_cfg_by_name(name + 4);
+        if (!mapping || (!mapping->key && !amt_cfg_is_template(mapping, value)))
             amt_problem_add(self->problems, AMT_NOTE_NO_EFFECT, "%s:%zu: $%.100s = %.100s",
                             self->path.text, self->script.variables.at[i].line, name, value);
     }
@@ -323,13 +220,12 @@ static void read_param(void *context, char *line, amt_place place) {
     const char *name = amt_text_field(&line), *value = amt_text_field(&line);
     if (name[0] != '-' || !value || strncmp(value, "__", 2) == 0)
         return;
-    const struct mapping *twin = NULL; /* the same setting in the script, which wins if it counts */
-    for (size_t i = 0; i < AMT_COUNT(mappings); i++)
-        twin = mappings[i].key && strcmp(mappings[i].key, name) == 0 ? &mappings[i] : twin;
+    /* The same setting in the script, which wins if it counts. */
+    const amt_cfg_variable *twin = amt_cfg_by_key(name);
     const bool is_beaten = twin && counts(self, twin),
                is_fact = self->settings->corpus.features.text[0];
     if (is_beaten ? strcmp(value_of(self, twin->name), value) == 0
-                  : twin && !is_fact && is_template(twin, value))
+                  : twin && !is_fact && amt_cfg_is_template(twin, value))
         return;
     amt_error error;
     if (is_beaten || strcmp(name, "-feat") == 0 || !amt_settings_has(key_of(name).text))
@@ -361,8 +257,7 @@ static void apply_params(translator *self) {
 
 /* Those that become `corpus` settings, or the others. */
 static void apply_mappings(translator *self, bool of_corpus) {
-    for (const struct mapping *mapping = mappings; mapping < mappings + AMT_COUNT(mappings);
-         mapping++) {
+    for (const amt_cfg_variable *mapping = amt_cfg_training; mapping->name; mapping++) {
         if (!mapping->key || mapping->key[0] == '*' ||
             (strncmp(mapping->key, "corpus.", strlen("corpus.")) == 0) != of_corpus)
             continue;
@@ -385,8 +280,7 @@ static void apply_corpus(translator *self) {
 
 static void translate_decoding(translator *self) {
     apply_corpus(self);
-    for (const struct mapping *mapping = decoding; mapping < decoding + AMT_COUNT(decoding);
-         mapping++) {
+    for (const amt_cfg_variable *mapping = amt_cfg_decoding; mapping->name; mapping++) {
         if (!mapping->template)
             apply_path(self, mapping);
         else if (counts(self, mapping))
