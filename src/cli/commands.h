@@ -18,4 +18,7 @@ amt_status amt_command_stop(const char *out, amt_error *error);
 /* Writes the text to standard output, and frees it. */
 amt_status amt_command_print(amt_buffer *text, amt_error *error);
 
+/* The same for a line that a script reads, and so needs the path's own bytes. */
+amt_status amt_command_print_path(const char *path, amt_error *error);
+
 #endif

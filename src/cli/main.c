@@ -1,6 +1,4 @@
 #include <malloc.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #include "amtrain/base/log.h"
 #include "amtrain/base/version.h"
@@ -15,42 +13,70 @@ typedef struct {
     amt_error error;
 } invocation;
 
-amt_status amt_command_print(amt_buffer *text, amt_error *error) {
-    const bool written = amt_print(amt_buffer_text(text));
-    amt_buffer_free(text);
-    return written ? AMT_OK : amt_file_fail(error, "write", "the standard output");
-}
-
 static amt_status conclude(amt_status status, const amt_error *error) {
     if (status != AMT_OK)
         amt_log("amtrain: %s", error->message);
     return status;
 }
 
+static bool needs_cluster(amt_command command) {
+    return amt_command_is_run(command) || command == COMMAND_CHECK || command == COMMAND_DOCTOR ||
+           command == COMMAND_EVALUATE;
+}
+
+/* `cluster` is NULL unless the command needs one. */
+static amt_status perform(amt_cluster *cluster, amt_options *options, amt_error *error) {
+    amt_buffer text = {0};
+    switch (options->command) {
+    case COMMAND_TRAIN:
+    case COMMAND_ACCUMULATE:
+    case COMMAND_ALIGN:
+    case COMMAND_ADAPT:
+        return amt_command_run(cluster, options, error);
+    case COMMAND_CHECK:
+        return amt_command_check(cluster, options, error);
+    case COMMAND_DOCTOR:
+        return amt_command_doctor(cluster, options, error);
+    case COMMAND_EVALUATE:
+        return amt_command_evaluate(options, error);
+    case COMMAND_INIT:
+        return amt_command_init(options, error);
+    case COMMAND_STATUS:
+        return amt_command_status(options->out, error);
+    case COMMAND_STOP:
+        return amt_command_stop(options->out, error);
+    case COMMAND_HELP:
+        amt_options_put_help(&text);
+        break;
+    case COMMAND_VERSION:
+        amt_put_format(&text, "amtrain " AMT_VERSION ", build %s\n", amt_cluster_build());
+        break;
+    case COMMAND_REFERENCE:
+        amt_settings_put_reference(&text);
+        break;
+    case COMMAND_PRINT_OUT:
+        return amt_command_print_path(options->out, error);
+    }
+    return amt_command_print(&text, error);
+}
+
 static amt_status lead(amt_cluster *cluster, void *context) {
     invocation *self = context;
     amt_error error;
-    if (self->status != AMT_OK)
-        return conclude(self->status, &self->error);
-    if (self->options.command == COMMAND_DOCTOR)
-        return conclude(amt_command_doctor(cluster, &self->options, &error), &error);
-    if (self->options.command == COMMAND_CHECK)
-        return conclude(amt_command_check(cluster, &self->options, &error), &error);
-    if (self->options.command == COMMAND_EVALUATE)
-        return conclude(amt_command_evaluate(&self->options, &error), &error);
-    return conclude(amt_command_run(cluster, &self->options, &error), &error);
+    return self->status == AMT_OK ? conclude(perform(cluster, &self->options, &error), &error)
+                                  : conclude(self->status, &self->error);
+}
+
+/* What a rank's own command line gives wins over rank 0's settings. */
+static int own_setting(const amt_settings *settings, const char *key, int value) {
+    return amt_settings_origin(settings, key) == AMT_FROM_COMMAND ? value : AMT_UNSET;
 }
 
 /* A bad command line goes through the cluster too, so that one rank reports it, not all. */
 static amt_status run_on_cluster(invocation *self) {
     const amt_settings *settings = &self->options.settings;
-    amt_program program = {.threads =
-                               amt_settings_origin(settings, "run.threads") == AMT_FROM_COMMAND
-                                   ? settings->run.threads
-                                   : AMT_UNSET,
-                           .kernel = amt_settings_origin(settings, "run.kernel") == AMT_FROM_COMMAND
-                                         ? settings->run.kernel
-                                         : AMT_UNSET,
+    amt_program program = {.threads = own_setting(settings, "run.threads", settings->run.threads),
+                           .kernel = own_setting(settings, "run.kernel", settings->run.kernel),
                            .problem = self->status == AMT_OK ? "" : self->error.message,
                            .lead = lead,
                            .context = self};
@@ -67,41 +93,10 @@ static amt_status run_on_cluster(invocation *self) {
     return amt_cluster_main(&program);
 }
 
-/* A script needs the path's own bytes, so they are escaped only for a terminal. */
-static amt_status print_out(const amt_options *options, amt_error *error) {
-    const amt_path line =
-        amt_path_format("%s\n", amt_command_is_run(options->command) ? options->out : "");
-    const bool written = isatty(STDOUT_FILENO)
-                             ? amt_print(line.text)
-                             : fputs(line.text, stdout) >= 0 && fflush(stdout) == 0;
-    return written ? AMT_OK : amt_file_fail(error, "write", "the standard output");
-}
-
-static amt_status run_alone(amt_options *options, amt_error *error) {
-    amt_buffer text = {0};
-    if (options->command == COMMAND_HELP)
-        amt_options_put_help(&text);
-    else if (options->command == COMMAND_VERSION)
-        amt_put_format(&text, "amtrain " AMT_VERSION ", build %s\n", amt_cluster_build());
-    else if (options->command == COMMAND_REFERENCE)
-        amt_settings_put_reference(&text);
-    else if (options->print_out)
-        return print_out(options, error);
-    else if (options->command == COMMAND_INIT)
-        return amt_command_init(options, error);
-    else
-        return options->command == COMMAND_STATUS ? amt_command_status(options->out, error)
-                                                  : amt_command_stop(options->out, error);
-    return amt_command_print(&text, error);
-}
-
 int main(int argc, char **argv) {
     static invocation self;
     self.status = amt_options_parse(&self.options, argc, argv, &self.error);
-    const amt_command command = self.options.command;
-    const bool needs_cluster = amt_command_is_run(command) || command == COMMAND_CHECK ||
-                               command == COMMAND_DOCTOR || command == COMMAND_EVALUATE;
-    if (self.status != AMT_OK || (needs_cluster && !self.options.print_out))
+    if (self.status != AMT_OK || needs_cluster(self.options.command))
         return (int)run_on_cluster(&self);
-    return (int)conclude(run_alone(&self.options, &self.error), &self.error);
+    return (int)lead(NULL, &self);
 }

@@ -43,24 +43,38 @@ static const struct command {
                         "Test the ranks, kernels and links that it is launched on."},
 };
 
+/* Those that stand for a command have it as their code. */
+static const struct flag {
+    const char *letter, *name, *value;
+    int code;
+    const char *summary;
+} flags[] = {
+    {"o", "out", "OUT", 'o', "The folder for all that the command writes."},
+    {"", "model", "DIR", 'm', "A folder with a Sphinx model; `train` starts from it."},
+    {"", "set", "KEY=VALUE", 's', "Override a setting. It may be repeated."},
+    {"", "print-out", "", 'p', "Check the command line and print OUT, for job scripts."},
+    {"h", "help", "", COMMAND_HELP, "Print the commands, options and settings."},
+    {"", "reference", "", COMMAND_REFERENCE, "Print the settings as Markdown."},
+    {"", "version", "", COMMAND_VERSION, "Print the version, and the build that ranks compare."},
+};
+
+/* The man page and the bash completion are made from this text, and go by its indentation. */
 void amt_options_put_help(amt_buffer *text) {
     amt_put_format(text, "amtrain trains HMM-GMM acoustic models for PocketSphinx, alone or under "
                          "mpirun.\n\nCommands:\n");
-    for (size_t i = 0; i < AMT_COUNT(commands); i++)
-        amt_put_format(text, "  amtrain %s %s\n      %s\n", commands[i].name, commands[i].arguments,
-                       commands[i].summary);
-    amt_put_format(
-        text,
-        "\nPROJECT is a corpus's folder, or a YAML file that names its parts.\n\n"
-        "Options:\n"
-        "  -o, --out OUT    the folder for all that the command writes\n"
-        "  --model DIR      a folder with a Sphinx model; `train` starts from it\n"
-        "  --set KEY=VALUE  override a setting; may be repeated\n"
-        "  --print-out      check the command line and print OUT, for job scripts\n"
-        "  -h, --help       this text; --reference gives the settings as Markdown\n"
-        "  --version\n\n"
-        "Exit status: 0 done, 1 bad input or failure, 2 bad usage, 75 stopped and resumable.\n\n"
-        "Settings, with their defaults:\n");
+    for (const struct command *each = commands; each < commands + AMT_COUNT(commands); each++)
+        amt_put_format(text, "  amtrain %s%s%s\n      %s\n", each->name,
+                       *each->arguments ? " " : "", each->arguments, each->summary);
+    amt_put_format(text, "\nPROJECT is a corpus's folder, or a YAML file that names its parts.\n\n"
+                         "Options:\n");
+    for (const struct flag *each = flags; each < flags + AMT_COUNT(flags); each++)
+        amt_put_format(text, "  %s--%s%s%s\n      %s\n",
+                       *each->letter ? amt_path_format("-%s, ", each->letter).text : "", each->name,
+                       *each->value ? " " : "", each->value, each->summary);
+    amt_put_format(text,
+                   "\nExit status:\n"
+                   "0 done, 1 bad input or failure, 2 bad usage, 75 stopped and resumable.\n\n"
+                   "Settings, with their defaults:\n");
     amt_settings_put_help(text);
 }
 
@@ -110,17 +124,14 @@ static amt_status take_operands(amt_options *options, unsigned given, int n, cha
 }
 
 amt_status amt_options_parse(amt_options *options, int argc, char **argv, amt_error *error) {
-    static const struct option known[] = {{"out", required_argument, NULL, 'o'},
-                                          {"model", required_argument, NULL, 'm'},
-                                          {"set", required_argument, NULL, 's'},
-                                          {"print-out", no_argument, NULL, 'p'},
-                                          {"help", no_argument, NULL, COMMAND_HELP},
-                                          {"version", no_argument, NULL, COMMAND_VERSION},
-                                          {"reference", no_argument, NULL, COMMAND_REFERENCE},
-                                          {0}};
+    struct option known[AMT_COUNT(flags) + 1] = {{0}};
+    for (size_t i = 0; i < AMT_COUNT(flags); i++)
+        known[i] = (struct option){flags[i].name, *flags[i].value ? required_argument : no_argument,
+                                   NULL, flags[i].code};
     memset(options, 0, sizeof *options);
     amt_settings_init(&options->settings);
     unsigned given = 0;
+    bool prints_out = false;
     for (int option; (option = getopt_long(argc, argv, ":o:h", known, NULL)) != -1;) {
         switch (option) {
         case 'o':
@@ -136,7 +147,7 @@ amt_status amt_options_parse(amt_options *options, int argc, char **argv, amt_er
             given |= TAKES_SETTINGS;
             break;
         case 'p':
-            options->print_out = true;
+            prints_out = true;
             break;
         case ':':
         case '?':
@@ -147,5 +158,10 @@ amt_status amt_options_parse(amt_options *options, int argc, char **argv, amt_er
             return AMT_OK;
         }
     }
-    return take_operands(options, given, argc - optind, argv + optind, error);
+    AMT_TRY(take_operands(options, given, argc - optind, argv + optind, error));
+    if (prints_out) {
+        options->out = amt_command_is_run(options->command) ? options->out : "";
+        options->command = COMMAND_PRINT_OUT;
+    }
+    return AMT_OK;
 }

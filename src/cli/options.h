@@ -17,7 +17,8 @@ typedef enum {
     COMMAND_DOCTOR,
     COMMAND_HELP,
     COMMAND_VERSION,
-    COMMAND_REFERENCE
+    COMMAND_REFERENCE,
+    COMMAND_PRINT_OUT /* `out` is "" unless the command line is that of a run */
 } amt_command;
 
 /* Its strings point into the arguments. */
@@ -25,7 +26,6 @@ typedef struct {
     amt_command command;
     const char *name;
     const char *project, *out, *model;
-    bool print_out;
     amt_settings settings; /* the defaults, and what --set gave */
 } amt_options;
 
