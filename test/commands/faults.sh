@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # variables come from support/
 # Ranks that die, freeze, crawl, crash or do not fit.
+# One at a time, as they have short timeouts.
 . "$root/test/support/cluster.sh"
 
 test_worker_killed_in_compute() {

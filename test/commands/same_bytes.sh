@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # The model must not depend on who computes it.
+# One at a time, so that every rank is quick enough to get work.
 . "${root:?}/test/support/harness.sh"
 
 kernels_here() {

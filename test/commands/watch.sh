@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # variables come from support/
 # Clean stops, `amtrain status` and `amtrain doctor`.
+# One at a time, as they have short timeouts.
 . "$root/test/support/cluster.sh"
 
 # The same bytes as ./reference, but slowly enough to be stopped on the way.

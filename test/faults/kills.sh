@@ -1,4 +1,5 @@
 # shellcheck shell=bash disable=SC2154 # variables come from support/
+# One at a time, as they have short timeouts.
 . "$root/test/support/cluster.sh"
 
 test_whole_job_killed_at_50_moments() {

@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # variables come from support/
 # Losses on one host that take several timeouts.
+# One at a time, as they have short timeouts.
 . "$root/test/support/cluster.sh"
 
 test_worker_killed_while_it_passes_the_model_on() {

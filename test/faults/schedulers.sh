@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154,SC2016 # variables come from support/; deeds expand later
 # scripts/amtrain-job under a real Slurm and a real Grid Engine, each with one node.
+# One at a time, as they have short timeouts.
 . "$root/test/support/cluster.sh"
 . "$root/test/support/hosts.sh"
 

@@ -18,15 +18,21 @@ skip() {
     exit 77
 }
 
+# make_once FOLDER COMMAND...: for what tests share, of which several may run at a time.
+make_once() {
+    mkdir -p "$1"
+    {
+        flock 9
+        [[ -e $1/made ]] || { "${@:2}" && touch "$1/made"; }
+    } 9<"$1"
+}
+
 export small corpus
 
 # Sets $small to a synthetic project of 60 sentences, named "demo". Copy it before changing it.
 need_small_corpus() {
     small=$data/small
-    if [[ ! -e $small/made ]]; then
-        "$root/scripts/make-demo-corpus" "$small" 60 20
-        touch "$small/made"
-    fi
+    make_once "$small" "$root/scripts/make-demo-corpus" "$small" 60 20
 }
 
 # Copies the small project to ./project, with links in place of the recordings.
@@ -41,7 +47,7 @@ copy_small_corpus() {
 need_real_corpus() {
     [[ -d $shared/corpora/$1 ]] || skip "needs the $1 corpus in ../shared"
     corpus=$data/$1
-    "$shared/tools/unpack-corpus" "$1" "$corpus"
+    make_once "$corpus" "$shared/tools/unpack-corpus" "$1" "$corpus"
 }
 
 # expect_status STATUS COMMAND...: its output goes to ./log.
