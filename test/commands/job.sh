@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154,SC2016 # variables come from support/; some text is for others
 # scripts/amtrain-job, with no scheduler.
+# One at a time, as they have short timeouts.
 . "$root/test/support/cluster.sh"
 
 export AMTRAIN=$amtrain AMTRAIN_RANKS_PER_NODE=2
@@ -126,6 +127,23 @@ test_hung_run_is_started_again() {
     expect_end 0
     expect_text 'no news from the run' run.log
     expect_same_model reference out
+}
+
+test_rank_0_that_dies_before_mpi_has_started() {
+    prepare_training
+    printf '#!/bin/bash\n[[ $OMPI_COMM_WORLD_RANK != 0 ]] || ! mkdir died || exit 3\nexec %q "$@"\n' "$amtrain" >amtrain
+    chmod +x amtrain
+    start env AMTRAIN="$PWD/amtrain" AMTRAIN_START_SECONDS=3 "$job" "${train[@]}"
+    expect_end 0
+    expect_text 'starting it again' run.log
+    expect_same_model reference out
+}
+
+test_last_start_may_be_slow() {
+    prepare_training
+    start env AMTRAIN_LAUNCHER="sh -c 'sleep 3; \"\$@\"' launcher" AMTRAIN_START_SECONDS=1 AMTRAIN_RESTARTS=1 "$job" "${train[@]}"
+    expect_end 0
+    expect_text 'still there after 1 s' run.log
 }
 
 test_launcher_that_lingers_is_ended() {
