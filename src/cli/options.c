@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <string.h>
 
@@ -52,7 +53,8 @@ static const struct flag {
     {"o", "out", "OUT", 'o', "The folder for all that the command writes."},
     {"", "model", "DIR", 'm', "A folder with a Sphinx model; `train` starts from it."},
     {"", "set", "KEY=VALUE", 's', "Override a setting. It may be repeated."},
-    {"", "print-out", "", 'p', "Check the command line and print OUT, for job scripts."},
+    {"", "print-out", "", COMMAND_PRINT_OUT,
+     "Check the command line and print OUT, for job scripts."},
     {"h", "help", "", COMMAND_HELP, "Print the commands, options and settings."},
     {"", "reference", "", COMMAND_REFERENCE, "Print the settings as Markdown."},
     {"", "version", "", COMMAND_VERSION, "Print the version, and the build that ranks compare."},
@@ -105,6 +107,25 @@ static amt_status find_command(amt_options *options, const char *name, amt_error
     return AMT_OK;
 }
 
+/* What is wrong with the command's arguments, or "". `surplus` is an operand too many, or NULL. */
+static amt_path find_fault(const struct command *command, unsigned given, const char *surplus) {
+    static const struct {
+        unsigned bit;
+        const char *name;
+    } parts[] = {{TAKES_PROJECT, "the corpus's folder"},
+                 {OUT_IS_OPERAND, "OUT"},
+                 {TAKES_OUT, "-o"},
+                 {TAKES_MODEL, "--model"},
+                 {TAKES_SETTINGS, "--set"}};
+    for (size_t i = 0; i < AMT_COUNT(parts); i++) {
+        if (parts[i].bit & command->needs & ~given)
+            return amt_path_format("%s is missing", parts[i].name);
+        if (parts[i].bit & given & ~(command->needs | command->allows))
+            return amt_path_format("%s is not for this command", parts[i].name);
+    }
+    return surplus ? amt_path_format("'%.100s' is one argument too many", surplus) : (amt_path){""};
+}
+
 static amt_status take_operands(amt_options *options, unsigned given, int n, char **operands,
                                 amt_error *error) {
     if (n == 0)
@@ -113,14 +134,26 @@ static amt_status take_operands(amt_options *options, unsigned given, int n, cha
     AMT_TRY(find_command(options, operands[0], error));
     const struct command *command = &commands[options->command];
     const unsigned operand = command->needs & (TAKES_PROJECT | OUT_IS_OPERAND);
-    if (n > 1 && *operands[1]) {
+    if (operand && n > 1 && *operands[1]) {
         *(operand == OUT_IS_OPERAND ? &options->out : &options->project) = operands[1];
-        given |= operand ? operand : TAKES_PROJECT;
+        given |= operand;
     }
-    if (n > 2 || (given & ~command->allows) != command->needs)
-        return MISUSE(error, "usage: amtrain %s %s%s", command->name, command->arguments,
+    const amt_path fault =
+        find_fault(command, given, n > 1 + !!operand ? operands[1 + !!operand] : NULL);
+    if (fault.text[0])
+        return MISUSE(error, "%.200s; usage: amtrain %s %s%s", fault.text, command->name,
+                      command->arguments,
                       command->allows & TAKES_SETTINGS ? " [--set KEY=VALUE]..." : "");
     return AMT_OK;
+}
+
+/* Within a word such as -xy, getopt has not yet passed the word, but it gives the letter. */
+static amt_status refuse_option(const char *last_word, amt_error *error) {
+    const bool is_letter = isgraph((unsigned char)optopt);
+    return MISUSE(error,
+                  "the option '%.100s' is unknown; `amtrain --help` lists the options, and the "
+                  "settings that --set KEY=VALUE takes",
+                  is_letter ? amt_path_format("-%c", optopt).text : last_word);
 }
 
 amt_status amt_options_parse(amt_options *options, int argc, char **argv, amt_error *error) {
@@ -146,13 +179,14 @@ amt_status amt_options_parse(amt_options *options, int argc, char **argv, amt_er
             AMT_TRY(apply_setting(options, optarg, error));
             given |= TAKES_SETTINGS;
             break;
-        case 'p':
+        case COMMAND_PRINT_OUT:
             prints_out = true;
             break;
         case ':':
+            return MISUSE(error, "the option '%.100s' needs a value; see `amtrain --help`",
+                          argv[optind - 1]);
         case '?':
-            return MISUSE(error, "the option '%.100s' %s; see `amtrain --help`", argv[optind - 1],
-                          option == ':' ? "needs a value" : "is unknown");
+            return refuse_option(argv[optind - 1], error);
         default:
             options->command = option == 'h' ? COMMAND_HELP : (amt_command)option;
             return AMT_OK;

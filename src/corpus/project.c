@@ -93,8 +93,9 @@ static amt_status check_parts(const char *folder, const amt_corpus_settings *fil
     if (!files->dictionary.text[0] && files->unknown_words != AMT_UNKNOWN_SPELL)
         return AMT_FAIL(
             error,
-            "%s has no dictionary (*.dic, *.dict or lexicon.txt)%s; name one with "
-            "corpus.dictionary, or set corpus.unknown_words=spell to spell words by their letters",
+            "%s has no dictionary (*.dic, *.dict or lexicon.txt)%s; name one with --set "
+            "corpus.dictionary=FILE, or spell words by their letters with --set "
+            "corpus.unknown_words=spell",
             folder, has_lists ? "" : ", and no etc/NAME" LIST_ENDING " or wav.scp");
     return AMT_OK;
 }
@@ -111,8 +112,11 @@ amt_status amt_project_open(const char *project, amt_settings *settings, amt_pat
             error,
             "%s is inside a SphinxTrain project; give the project's own folder, which holds etc",
             project);
-    if (!is_folder || amt_exists(yaml.text))
-        AMT_TRY(amt_settings_read(settings, yaml.text, error));
+    if ((!is_folder || amt_exists(yaml.text)) &&
+        amt_settings_read(settings, yaml.text, error) != AMT_OK)
+        return amt_ends_with(yaml.text, ".yaml") || amt_ends_with(yaml.text, ".yml")
+                   ? AMT_FAILED
+                   : AMT_FAIL_AT(error, "PROJECT should be the corpus's folder, or a YAML file");
     AMT_TRY(amt_settings_apply_recipe(settings, error));
     if (settings->corpus.layout == AMT_LAYOUT_AUTO)
         settings->corpus.layout = guess_layout(folder->text, &settings->corpus);

@@ -30,6 +30,17 @@ static bool read_dictionary(amt_corpus *corpus, const amt_corpus_settings *files
     return amt_dictionary_read(&corpus->dictionary, &dictionaries, corpus->problems);
 }
 
+static void reject_untranscribed(amt_corpus *corpus, size_t utterance) {
+    const amt_corpus_settings *files = &corpus->files;
+    const char *id = amt_names_get(&corpus->ids, utterance);
+    const amt_path place =
+        files->layout == AMT_LAYOUT_FOLDER
+            ? amt_path_join(files->audio.text, amt_path_format("%s.txt", id).text)
+            : files->transcripts;
+    amt_corpus_reject(corpus, utterance, AMT_SKIP_UNTRANSCRIBED, "'%.200s' has no transcript in %s",
+                      id, place.text);
+}
+
 static void read_utterances(amt_corpus *corpus, bool has_dictionary) {
     static void (*const readers[])(amt_corpus *) = {[AMT_LAYOUT_SPHINX] = amt_read_sphinx,
                                                     [AMT_LAYOUT_KALDI] = amt_read_kaldi,
@@ -41,8 +52,7 @@ static void read_utterances(amt_corpus *corpus, bool has_dictionary) {
     const bool is_whole = problems->n_errors == n_errors;
     for (size_t u = 0; u < corpus->utterances.n && is_whole; u++)
         if (!corpus->utterances.at[u].line)
-            amt_corpus_reject(corpus, u, AMT_SKIP_UNTRANSCRIBED, "'%.200s' has no transcript",
-                              amt_names_get(&corpus->ids, u));
+            reject_untranscribed(corpus, u);
     if (!corpus->utterances.n && is_whole)
         amt_problem_add(problems, AMT_BAD_CORPUS, "%s has no recordings; check the path",
                         files->layout == AMT_LAYOUT_FOLDER ? files->audio.text
@@ -61,7 +71,7 @@ void amt_corpus_read(amt_corpus *corpus, const amt_corpus_settings *files,
     corpus->problems = problems;
     read_utterances(corpus, read_dictionary(corpus, files, model_phones));
     amt_dictionary_finish(&corpus->dictionary);
-    if (!problems->n_errors && !model_phones)
+    if (!problems->n_errors && !model_phones && corpus->words.n)
         note_unspoken_phones(corpus);
 }
 

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "amtrain/base/machine.h"
+#include "amtrain/model/sphinx.h"
 #include "trial.h"
 
 /* Hidden, so that its samples are never taken for recordings when OUT lies in a corpus's folder. */
@@ -74,11 +75,7 @@ static amt_status write_report(const amt_trial *trial, const char *name,
 
 static amt_status conduct(amt_trial *trial, amt_error *error) {
     const amt_evaluation *request = trial->request;
-    if (!amt_exists(amt_path_join(request->model, "mdef").text))
-        return AMT_FAIL(error,
-                        "%s has no file mdef; give --model a Sphinx model's own folder, such "
-                        "as the `model` in a training run's OUT",
-                        request->model);
+    AMT_TRY(amt_model_check_folder(request->model, error));
     AMT_TRY(gather_sentences(trial, error));
     unlink(amt_path_join(request->out, AMT_EVALUATION_LOG).text);
     AMT_TRY(amt_folder_remove(trial->scratch.text, error)); /* a killed run's */

@@ -124,9 +124,19 @@ static void apply_floors(amt_model *model, amt_floats *weights, const amt_train_
         amt_floor_probabilities(model->transitions.at + at, row, floors->transition_floor, true);
 }
 
+amt_status amt_model_check_folder(const char *folder, amt_error *error) {
+    if (!amt_exists(amt_path_join(folder, "mdef").text))
+        return AMT_FAIL(error,
+                        "%s has no file mdef; give --model a Sphinx model's own folder, such as "
+                        "the `model` in a training run's OUT",
+                        folder);
+    return AMT_OK;
+}
+
 amt_status amt_model_read(amt_model *model, const char *folder, const amt_settings *settings,
                           amt_error *error) {
     memset(model, 0, sizeof *model);
+    AMT_TRY(amt_model_check_folder(folder, error));
     AMT_TRY(
         amt_mdef_read(amt_path_join(folder, "mdef").text, &model->phones, &model->tying, error));
     AMT_TRY(read_space(&model->space, folder, settings, error));

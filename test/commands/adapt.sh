@@ -74,7 +74,7 @@ test_no_model_is_lost() {
     expect_text 'holds a model that this command did not make'
     diff -r before expected/model
     expect_status 1 "$amtrain" adapt p --model nowhere -o out
-    expect_text 'nowhere/mdef'
+    expect_text 'nowhere has no file mdef'
 }
 
 test_training_goes_on_from_a_given_model() {

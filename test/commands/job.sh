@@ -58,6 +58,8 @@ test_status_is_the_runs_own() {
     expect_status 2 "$job" train
     expect_status 2 env AMTRAIN_RESTARTS=many "$job" "${train[@]}"
     expect_status 2 env AMTRAIN_ARGS="train 'open" "$job"
+    expect_status 1 env AMTRAIN_HOSTFILE=absent "$job" "${train[@]}"
+    expect_text 'cannot read the list of nodes, absent'
     expect_status 1 "$job" train nowhere -o out
     expect_no_text 'starting it again'
     expect_status 75 "$job" "${train[@]}" "${endless[@]}" --set run.max_seconds=0.1

@@ -15,6 +15,33 @@ test_bad_usage_exits_with_2() {
     [[ ! -e out ]]
 }
 
+test_a_beginners_mistakes_are_named() {
+    mkdir -p my/anna run
+    echo 'hello HH AH L OW' >my/words.dic
+    sox -n -r 16000 my/anna/1.wav synth 1 whitenoise
+    local status arguments message
+    while IFS='|' read -r status arguments message; do
+        # shellcheck disable=SC2086 # several words
+        expect_status "$status" "$amtrain" $arguments
+        expect_text "$message"
+    done <<'END'
+2|train my out|-o is missing; usage: amtrain train PROJECT
+2|train -o out|the corpus's folder is missing
+2|train my too -o out|'too' is one argument too many
+2|doctor my|'my' is one argument too many
+2|evaluate my -o out|--model is missing
+2|init my -o out|-o is not for this command
+2|train my -o out -xy|the option '-x' is unknown
+2|train my -o out --recipe=best|'--recipe=best' is unknown.* --set KEY=VALUE
+2|train my --print-out=out|'--print-out=out' is unknown
+1|check my/words.dic|PROJECT should be the corpus's folder, or a YAML file
+1|check my/anna|name one with --set corpus.dictionary=FILE
+1|align my --model run -o out|run has no file mdef; give --model a Sphinx model's own folder
+1|check my|'anna/1' has no transcript in my/anna/1.txt
+END
+    expect_no_text 'never spoken'
+}
+
 test_bad_input_exits_with_1_and_is_reported_once() {
     need_small_corpus
     expect_status 1 mpirun --oversubscribe -n 3 "$amtrain" train "$small" -o out --set model.density=4

@@ -19,4 +19,7 @@ amt_status amt_model_write(const amt_model *model, const amt_dictionary *diction
 amt_status amt_model_read(amt_model *model, const char *folder, const amt_settings *settings,
                           amt_error *error);
 
+/* Fails unless the folder that followed --model seems to be a model's. */
+amt_status amt_model_check_folder(const char *folder, amt_error *error);
+
 #endif
