@@ -6,8 +6,9 @@ PKG_CONFIG ?= pkg-config
 PACKAGES := ompi-c yaml-0.1 zlib sndfile libutf8proc jansson speexdsp
 ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
+# With pass-failed, clang would warn of each loop that it chooses not to unroll.
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla \
-	-Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
+	-Wstrict-prototypes -Wmissing-prototypes -Wno-pass-failed $(if $(WERROR),-Werror)
 # Models are the same on every CPU only if the compiler neither fuses nor reorders arithmetic.
 EXACT := -ffp-contract=off -fno-fast-math -fno-math-errno
 INCLUDES := -Iinclude -I$(BUILD)/generated \
@@ -31,6 +32,7 @@ GENERATED := $(RECIPES) $(BUILD)/generated/source_id.inc
 
 .PHONY: all bench clean have-packages
 .DELETE_ON_ERROR:
+.SECONDARY: $(GENERATED)
 
 all: $(BUILD)/amtrain
 
@@ -55,9 +57,10 @@ $(BUILD)/generated/source_id.inc: $(sort $(wildcard src/*/*.[ch] include/*/*/*.h
 	@mkdir -p $(@D)
 	@cat $^ | cksum | sed 's/ .*//; s/.*/"&"/' >$@
 
+LACKING = { echo "$(1) is missing: run scripts/install-packages $(2)" >&2; exit 1; }
+
 have-packages:
-	@$(PKG_CONFIG) --exists --print-errors $(PACKAGES) || \
-		{ echo "A library is missing: run scripts/install-packages build" >&2; exit 1; }
+	@$(PKG_CONFIG) --exists --print-errors $(PACKAGES) || $(call LACKING,A library,build)
 
 bench:
 	scripts/bench
@@ -65,6 +68,5 @@ bench:
 clean:
 	rm -rf $(BUILD)
 
-include test/test.mk
--include test/faults/faults.mk
+include packaging/install.mk test/test.mk test/faults/faults.mk
 -include $(OBJECTS:.o=.d)

@@ -8,10 +8,16 @@ UNITS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 TEST_INCLUDES := -Isrc -Itest
 
 C_FILES := $(wildcard include/*/*/*.h src/*/*.[ch] test/*/*.[ch] test/fuzz/*/*.c)
-SCRIPTS := $(shell grep -rlE '^.(!.*sh| shellcheck shell)' scripts test .ci)
+SCRIPTS := $(shell grep -rlE '^.(!.*sh| shellcheck shell)' scripts test packaging .ci)
 TIDIED := $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES) $(wildcard test/*/*.c test/fuzz/*/*.c))
 
-.PHONY: test test-programs test-units lint format
+.PHONY: test test-programs test-units lint format have-check have-linters
+
+have-check:
+	@$(PKG_CONFIG) --exists check || $(call LACKING,Check,test)
+
+have-linters:
+	@hash clang-format clang-tidy shellcheck || $(call LACKING,A linter,test)
 
 test-programs: all $(UNITS) $(TOOLS)
 
@@ -22,6 +28,8 @@ test-units: $(UNITS)
 	test/run $(UNITS)
 
 $(BUILD)/test/%.o: LANGUAGE += $(TEST_INCLUDES)
+
+$(SUPPORT) $(UNITS:=.o): | have-check
 
 $(BUILD)/libsupport.a: $(SUPPORT)
 	rm -f $@
@@ -36,10 +44,11 @@ $(BUILD)/fuzzer: $(BUILD)/test/fuzz/libfuzzer/entry.o $(BUILD)/libsupport.a $(BU
 	$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES)
 
 lint: $(TIDIED)
+	scripts/check-includes
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck -x $(SCRIPTS)
 
-$(BUILD)/%.tidy: %.c $(BUILD)/%.o .clang-tidy
+$(BUILD)/%.tidy: %.c $(BUILD)/%.o .clang-tidy | have-linters
 	clang-tidy --quiet $< -- $(LANGUAGE) $(TEST_INCLUDES) $(ISA_$(basename $(<F))) >$@.log 2>&1 || \
 		{ cat $@.log; exit 1; }
 	@touch $@
