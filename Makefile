@@ -68,5 +68,5 @@ bench:
 clean:
 	rm -rf $(BUILD)
 
-include packaging/install.mk test/test.mk test/faults/faults.mk
+include packaging/install.mk test/test.mk test/faults/faults.mk test/sanitisers/sanitisers.mk
 -include $(OBJECTS:.o=.d)
