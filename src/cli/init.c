@@ -1,5 +1,4 @@
-/* A first amtrain.yaml: the parts that were found, and the settings that people most often change.
- */
+/* A first amtrain.yaml: the parts that were found, and the settings that are most often changed. */
 #include <jansson.h>
 #include <string.h>
 
@@ -27,10 +26,11 @@ static amt_status put_setting(const amt_settings *settings, const char *folder, 
     amt_settings_put_value(settings, key, &value);
     const char *plain = amt_buffer_text(&value);
     char *absolute = NULL;
-    if (amt_settings_is_path(key) && *plain)
-        plain = relative_path(folder, plain)         ? relative_path(folder, plain)
-                : (absolute = realpath(plain, NULL)) ? absolute
-                                                     : plain;
+    if (amt_settings_is_path(key) && *plain) {
+        const char *relative = relative_path(folder, plain);
+        absolute = relative ? NULL : realpath(plain, NULL);
+        plain = relative ? relative : absolute ? absolute : plain;
+    }
     /* A JSON string is also a YAML one. */
     json_t *string = json_string(plain);
     char *quoted = json_dumps(string, JSON_ENCODE_ANY);

@@ -44,7 +44,7 @@ static const struct command {
                         "Test the ranks, kernels and links that it is launched on."},
 };
 
-/* Those that stand for a command have it as their code. */
+/* Those that stand for a command have it as their code, which is no printable character. */
 static const struct flag {
     const char *letter, *name, *value;
     int code;
