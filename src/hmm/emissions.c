@@ -79,13 +79,10 @@ static void score_tied(amt_emissions *emissions, uint32_t senone, int frame,
     }
 }
 
-static void add_floor(const amt_floor *floor, int frame, amt_lane_scores *scores) {
-    amt_lane_scores level;
-    for (int lane = 0; lane < AMT_LANES; lane++) {
-        level.sum[lane] = 1;
-        level.exponent[lane] = floor->levels[frame + lane] - floor->depth - 0.5F;
-    }
-    amt_scores_add(scores, &level);
+static void add_floor(const amt_floor *floor, int frame, amt_lane_scores *restrict scores) {
+    const float *levels = floor->levels + frame, depth = floor->depth;
+    for (uint32_t lane = 0; lane < AMT_LANES; lane++)
+        amt_scores_add_one(scores, lane, 1, levels[lane] - depth - 0.5F);
 }
 
 void amt_emissions_score(amt_emissions *emissions, uint32_t senone, uint32_t next, int frame) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "amtrain/base/numeric.h"
+#include "amtrain/hmm/background.h"
 
 /* In bits: how far under the background the fillers' floor lies, how far the best path falls behind
  * before it counts as lost, and how much better a leap must do over its trial. That is long,
@@ -26,38 +27,9 @@ void amt_guard_free(amt_guard *guard) {
     free(guard->misfits.at);
 }
 
-/* Good to a hundredth of a bit, and the same on every CPU. */
-static float bits_of(const amt_lane_scores *scores, int64_t lane) {
-    union {
-        float value;
-        int32_t bits;
-    } number = {scores->sum[lane]};
-    const float whole = (float)((number.bits >> 23) - 127),
-                part = (float)(number.bits & 0x7FFFFF) * 0x1p-23F;
-    return scores->exponent[lane] + whole + part + 0.3466F * part * (1 - part);
-}
-
 void amt_guard_prepare(amt_guard *guard, amt_emissions *emissions, int n_frames) {
-    const uint32_t n_senones = (uint32_t)emissions->senones.n_ci_senones;
-    float *levels =
-        AMT_RESIZE(guard->levels, amt_round_up((size_t)n_frames, AMT_LANES) + AMT_LANES);
-    memset(levels, 0, guard->levels.n * sizeof *levels);
     guard->n_frames = n_frames;
-    amt_emissions_start(emissions, 1);
-    for (int t = 0; t < n_frames; t += AMT_LANES) {
-        amt_lane_scores all = {0};
-        for (uint32_t senone = 0; senone < n_senones; senone++) {
-            amt_emissions_score(emissions, senone, (senone + 1) % n_senones, t);
-            if (senone)
-                amt_scores_add(&all, &emissions->windows[senone].scores);
-            else
-                all = emissions->windows->scores;
-        }
-        for (int lane = 0; lane < AMT_LANES; lane++) {
-            all.sum[lane] /= (float)n_senones;
-            levels[t + lane] = bits_of(&all, lane);
-        }
-    }
+    amt_background_score(emissions, n_frames, &guard->levels);
 }
 
 amt_floor amt_guard_floor(const amt_guard *guard) {
@@ -175,7 +147,7 @@ void amt_guard_judge(amt_guard *guard, const amt_trellis *trellis, const amt_gra
             amt_emissions_score(emissions, state->senone, state[1].senone, (int)visit.frame);
         guard->fits.at[visit.frame] +=
             visit.posterior * (float)AMT_LN2 *
-            (bits_of(&window->scores, now - window->start) - guard->levels.at[visit.frame]);
+            (amt_scores_bits(&window->scores, now - window->start) - guard->levels.at[visit.frame]);
     }
     find_misfits(guard, trellis, least);
     float shortfall = 0;

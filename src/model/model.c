@@ -41,8 +41,7 @@ void amt_model_init(amt_model *model, const amt_phones *phones, const amt_model_
     }
 }
 
-/* Initialises `states` with each CI senone as one Gaussian, over all the streams. */
-static void collapse(const amt_model *model, amt_mixtures *states) {
+void amt_model_collapse(const amt_model *model, amt_mixtures *states) {
     const size_t n_dims = (size_t)model->space.n_dims;
     amt_mixtures_init(states, (int)n_dims);
     for (size_t senone = 0; senone < (size_t)model->tying.n_phones * (size_t)model->tying.n_states;
@@ -105,7 +104,7 @@ void amt_model_retie(amt_model *model, amt_tying *tying) {
     const size_t n_ci = (size_t)model->tying.n_phones * (size_t)model->tying.n_states;
     uint32_t *origins = amt_model_roots(model);
     amt_mixtures fresh;
-    collapse(model, &fresh);
+    amt_model_collapse(model, &fresh);
     for (size_t senone = n_ci; senone < (size_t)model->tying.n_senones; senone++)
         amt_mixtures_copy_density(&fresh, amt_mixtures_add(&fresh, 1, 0), &fresh, origins[senone]);
     free(origins);

@@ -65,6 +65,18 @@ static amt_scorer get_scorer(amt_reader *reader) {
     return scorer;
 }
 
+static void put_sketches(const amt_model *model, amt_buffer *buffer) {
+    amt_mixtures states;
+    amt_model_collapse(model, &states);
+    const size_t n = states.weights.n;
+    states.occupancies.n = (n + AMT_MAX_DENSITIES - 1) / AMT_MAX_DENSITIES;
+    states.starts.n = states.occupancies.n + 1;
+    for (size_t group = 0; group < states.starts.n; group++)
+        states.starts.at[group] = (uint32_t)(group * n / states.occupancies.n);
+    put_scorer(&states, false, 1, buffer);
+    amt_mixtures_free(&states);
+}
+
 void amt_senones_put(const amt_model *model, int n_threads, amt_buffer *buffer) {
     amt_put_padding(buffer, ALIGNMENT);
     AMT_PUT(buffer, model->space.n_streams);
@@ -76,6 +88,7 @@ void amt_senones_put(const amt_model *model, int n_threads, amt_buffer *buffer) 
         AMT_PUSH(*buffer, model->phones.is_filler[senone / model->tying.n_states]);
     for (int s = 0; s < model->space.n_streams; s++)
         put_scorer(amt_model_stream(model, s), !model->tied.width, n_threads, buffer);
+ put_sketches(model, buffer);
 }
 
 amt_senones amt_senones_get(amt_reader *reader) {
@@ -92,6 +105,7 @@ amt_senones amt_senones_get(amt_reader *reader) {
         senones.first_dims[s] = dim;
         senones.streams[s] = get_scorer(reader);
     }
-    senones.n_senones = senones.width ? (int)n_tied : senones.streams[0].n_senones;
+    senones.sketches = get_scorer(reader);
+ senones.n_senones = senones.width ? (int)n_tied : senones.streams[0].n_senones;
     return senones;
 }

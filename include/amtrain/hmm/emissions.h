@@ -16,7 +16,6 @@ typedef struct {
 typedef struct {
     const float *levels; /* [frame], in bits; NULL for no floor */
     float depth;         /* under those */
-
 } amt_floor;
 
 typedef struct {
@@ -49,15 +48,22 @@ static inline float amt_power_of_two(int exponent) {
     return power.value;
 }
 
-static inline void amt_scores_add(amt_lane_scores *restrict to,
-                                  const amt_lane_scores *restrict from) {
-    for (int lane = 0; lane < AMT_LANES; lane++) {
-        const int own = (int)to->exponent[lane], other = (int)from->exponent[lane],
-                  top = AMT_MAX(own, other);
-        to->sum[lane] = to->sum[lane] * amt_power_of_two(own - top) +
-                        from->sum[lane] * amt_power_of_two(other - top);
-        to->exponent[lane] = (float)top;
-    }
+/* Adds sum * 2^exponent to one lane. */
+static inline void amt_scores_add_one(amt_lane_scores *to, uint32_t lane, float sum, float exponent) {
+    const int own = (int)to->exponent[lane], other = (int)exponent, top = AMT_MAX(own, other);
+    to->sum[lane] = to->sum[lane] * amt_power_of_two(own - top) + sum * amt_power_of_two(other - top);
+    to->exponent[lane] = (float)top;
+}
+
+/* One lane's base-2 logarithm: good to a hundredth, and the same on every CPU. */
+static inline float amt_scores_bits(const amt_lane_scores *scores, int64_t lane) {
+    union {
+        float value;
+        int32_t bits;
+    } number = {scores->sum[lane]};
+    const float whole = (float)((number.bits >> 23) - 127),
+                part = (float)(number.bits & 0x7FFFFF) * 0x1p-23F;
+    return scores->exponent[lane] + whole + part + 0.3466F * part * (1 - part);
 }
 
 /* Starts a walk, which may begin at any frame. */

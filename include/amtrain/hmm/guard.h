@@ -1,5 +1,5 @@
 /* Alignment that survives a transcript's faults, for long recordings and for finding those faults.
- * The yardstick is the background: an even mixture of all CI senones, which knows no transcript. A
+ * The yardstick is the background (background.h). A
  * frame's "fit" is its state's natural log-likelihood less the background's. Fillers never score
  * much under the background, so they take up speech that the transcript lacks. Where the best path
  * falls behind the background, the search goes back and tries again: with a wide beam, and with a

@@ -68,6 +68,9 @@ static inline size_t amt_transitions_per_phone(int n_states) {
 void amt_model_init(amt_model *model, const amt_phones *phones, const amt_model_settings *settings,
                     amt_space space);
 
+/* Initialises `states` with each CI senone as one Gaussian, over all the streams. */
+void amt_model_collapse(const amt_model *model, amt_mixtures *states);
+
 /* Moves `tying` into the model, which becomes continuous. Each senone starts as one Gaussian, from
  * its CI senone's mixture.
  */

@@ -27,6 +27,7 @@ typedef struct {
     int n_ci_senones;
     int first_dims[AMT_MAX_STREAMS];
     amt_scorer streams[AMT_MAX_STREAMS];
+    amt_scorer sketches; /* each CI senone as one Gaussian over all streams, in codebooks */
     const uint32_t *codebook_of;
     const float *weights;
 } amt_senones;
