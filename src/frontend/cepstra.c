@@ -32,8 +32,7 @@ amt_frontend *amt_frontend_new(const amt_frontend_settings *settings, double spe
     frontend->settings = *settings;
     frontend->kernel = kernel;
     amt_frontend_tables_init(&frontend->tables, settings, speed);
-    frontend->work =
-        amt_alloc(2 * (size_t)frontend->tables.bank.n_points * AMT_LANES, sizeof(float));
+    frontend->work = amt_alloc((size_t)frontend->tables.bank.n_points * AMT_LANES, sizeof(float));
     frontend->emphasised = amt_alloc(block_span(&frontend->tables.bank), sizeof(float));
     return frontend;
 }

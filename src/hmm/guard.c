@@ -141,10 +141,9 @@ void amt_guard_judge(amt_guard *guard, const amt_trellis *trellis, const amt_gra
     for (size_t i = trellis->visits.n; i-- > 0;) {
         const amt_visit visit = trellis->visits.at[i];
         const amt_state *state = &graph->states.at[visit.state];
-        const amt_window *window = &emissions->windows[state->senone];
+        const amt_window *window =
+            amt_emissions_window(emissions, state->senone, state[1].senone, (int)visit.frame);
         const int64_t now = emissions->origin + visit.frame;
-        if (now - window->start >= AMT_LANES)
-            amt_emissions_score(emissions, state->senone, state[1].senone, (int)visit.frame);
         guard->fits.at[visit.frame] +=
             visit.posterior * (float)AMT_LN2 *
             (amt_scores_bits(&window->scores, now - window->start) - guard->levels.at[visit.frame]);

@@ -56,9 +56,8 @@ static void step(amt_loop *loop, amt_emissions *emissions, const amt_loop_walk *
     const int64_t now = emissions->origin + frame;
     for (size_t i = 0; i < n; i++) {
         const amt_loop_state *state = &loop->states[loop->touched[i]];
-        const amt_window *window = &emissions->windows[state->senone];
-        if (now - window->start >= AMT_LANES)
-            amt_emissions_score(emissions, state->senone, state->senone, frame);
+        const amt_window *window =
+            amt_emissions_window(emissions, state->senone, state->senone, frame);
         const int64_t lane = now - window->start;
         /* For now, `alpha` holds the exponent. */
         tokens[i] = (amt_loop_token){loop->touched[i], window->scores.exponent[lane],

@@ -8,23 +8,8 @@
 
 #include "amtrain/base/numeric.h"
 
-/* A wide number is a double's bits with 12 of the fraction given to the exponent, so that a
- * product with any emission fits and integer comparison orders them. */
-enum { WIDE_FRACTION = 40, WIDE_SHIFT = 52 - WIDE_FRACTION, EXPONENT_BIAS = 1023 };
-#define WIDE_ZERO (INT64_MIN / 2)
-#define WIDE_UNIT (INT64_C(1) << WIDE_FRACTION)
-
 /* A gigabyte per thread. */
 #define MAX_ALPHAS ((size_t)1 << 27)
-
-typedef union {
-    double value;
-    int64_t bits;
-} double_bits;
-
-static int64_t widen(double value) {
-    return (double_bits){.value = value}.bits >> WIDE_SHIFT;
-}
 
 void amt_trellis_free(amt_trellis *trellis) {
     free(trellis->visits.at);
@@ -33,84 +18,54 @@ void amt_trellis_free(amt_trellis *trellis) {
     free(trellis->alphas.at);
     free(trellis->current.at);
     free(trellis->earlier.at);
-    free(trellis->wide.at);
+    free(trellis->stays.at);
+    free(trellis->steps.at);
+    free(trellis->jumps.at);
+    free(trellis->expiries.at);
+    free(trellis->cells.at);
 }
 
-/* One zero per state, and one before the first. */
 static double *clear_states(amt_doubles *values, int n_states) {
-    AMT_RESIZE(*values, (size_t)n_states + 1);
+    AMT_RESIZE(*values, (size_t)n_states + AMT_STATE_PADDING);
     memset(values->at, 0, values->n * sizeof *values->at);
-    return values->at + 1;
+    return values->at;
 }
 
-static inline double join(double a, double b, bool viterbi) {
-    return viterbi ? AMT_MAX(a, b) : a + b;
+/* An odd number of cache lines spreads a state's 16 cells over the cache's sets. */
+static size_t cell_stride(const amt_graph *graph) {
+    return amt_round_up((size_t)graph->n_states + AMT_STATE_PADDING, 16) + 8;
 }
 
-/* Fills wide[first..last] with the frame's forward probabilities, and returns the best. At the
- * first frame `alpha` already holds what arrives. */
-static inline __attribute__((always_inline)) int64_t
-emit(const amt_graph *graph, amt_emissions *emissions, int frame, const double *restrict alpha,
-     uint32_t first, uint32_t last, int64_t *restrict wide, bool viterbi) {
-    /* In locals, as the compiler must assume that scoring changes what they come from. */
-    const amt_state *state = graph->states.at + first;
-    const amt_arc *const arcs = graph->arcs.at, *arc = arcs + state->first_arc;
-    const amt_window *const windows = emissions->windows;
-    const int64_t now = emissions->origin + frame;
-    int64_t best = WIDE_ZERO;
-    for (ptrdiff_t j = first; j <= (ptrdiff_t)last; j++, state++) {
-        double into =
-            join(alpha[j] * arc[0].probability, alpha[j - 1] * arc[1].probability, viterbi);
-        for (arc += 2; __builtin_expect(arc < arcs + state[1].first_arc, 0); arc++)
-            into = join(into, alpha[arc->state] * arc->probability, viterbi);
-        into = frame ? into : alpha[j];
-        int64_t emitted = WIDE_ZERO;
-        if (__builtin_expect(into > 0, 1)) {
-            const amt_window *window = &windows[state->senone];
-            if (__builtin_expect(now - window->start >= AMT_LANES, 0))
-                amt_emissions_score(emissions, state->senone, state[1].senone, frame);
-            const int64_t lane = now - window->start;
-            emitted = widen(into * window->scores.sum[lane]) +
-                      (int64_t)window->scores.exponent[lane] * WIDE_UNIT;
-        }
-        wide[j] = emitted;
-        best = AMT_MAX(best, emitted);
-    }
-    return best;
-}
-
-/* Scales the best state to between 1 and 2, prunes, and keeps the band that is left. */
-static void settle(amt_trellis *trellis, double *alpha, uint32_t first, uint32_t last, int64_t best,
-                   double beam) {
-    const int64_t *wide = trellis->wide.at, power = (best >> WIDE_FRACTION) - EXPONENT_BIAS;
-    const int64_t scale = power * WIDE_UNIT;
-    const int64_t least =
-        widen((double_bits){.bits = (best - scale) << WIDE_SHIFT}.value * beam) + scale;
-    /* The band is written before its ends are known, and then trimmed. */
-    const size_t offset = trellis->alphas.n;
-    double *kept = (double *)AMT_RESERVE(trellis->alphas, offset + last - first + 1) + offset;
-    uint32_t lowest = last, highest = first;
-    for (uint32_t j = first; j <= last; j++) {
-        const int64_t alive = -(int64_t)(wide[j] > least);
-        kept[j - first] = alpha[j] =
-            (double_bits){.bits = ((wide[j] - scale) & alive) << WIDE_SHIFT}.value;
-        lowest = AMT_MIN(lowest, j | ~(uint32_t)alive);
-        highest = AMT_MAX(highest, j & (uint32_t)alive);
-    }
-    const int64_t before = trellis->bands.n ? trellis->bands.at[trellis->bands.n - 1].power : 0;
-    AMT_PUSH(trellis->bands,
-             (amt_band){lowest, highest - lowest + 1, offset + lowest - first, before + power});
-    trellis->alphas.n = offset + highest - first + 1;
+/* A state's jumps start here, as it has two other arcs. */
+static size_t first_jump(const amt_graph *graph, uint32_t state) {
+    return graph->states.at[state].first_arc - 2 * (size_t)state;
 }
 
 void amt_trellis_begin(amt_trellis *trellis, const amt_graph *graph) {
-    trellis->bands.n = trellis->alphas.n = trellis->leaps.n = 0;
-    AMT_RESIZE(trellis->wide, (size_t)graph->n_states);
+    const uint32_t n = (uint32_t)graph->n_states;
+    trellis->bands.n = trellis->alphas.n = trellis->leaps.n = trellis->jumps.n = 0;
     clear_states(&trellis->current, graph->n_states);
+    clear_states(&trellis->earlier, graph->n_states);
+    double *stays = clear_states(&trellis->stays, graph->n_states),
+           *steps = clear_states(&trellis->steps, graph->n_states);
+    AMT_RESERVE(trellis->jumps, first_jump(graph, n));
+    for (uint32_t j = 0; j < n; j++) {
+        const amt_arc *arc = graph->arcs.at + graph->states.at[j].first_arc;
+        stays[j] = arc[0].probability;
+        steps[j] = arc[1].probability;
+        for (arc += 2; arc < graph->arcs.at + graph->states.at[j + 1].first_arc; arc++)
+            AMT_PUSH(trellis->jumps, (amt_jump){arc->probability, arc->state, j});
+    }
+    AMT_RESIZE(trellis->expiries, n + AMT_STATE_PADDING);
+    memset(trellis->expiries.at, 0, trellis->expiries.n * sizeof *trellis->expiries.at);
+    /* Cells of dead states are multiplied too, which would be slow if they were subnormal. */
+    for (AMT_RESERVE(trellis->cells, AMT_LANES * cell_stride(graph));
+         trellis->cells.n < AMT_LANES * cell_stride(graph);)
+        trellis->cells.at[trellis->cells.n++] = 0;
 }
 
 void amt_trellis_rewind(amt_trellis *trellis, int frame) {
-    double *alpha = trellis->current.at + 1;
+    double *alpha = trellis->current.at;
     const amt_band latest = trellis->bands.at[trellis->bands.n - 1];
     amt_band *kept = &trellis->bands.at[frame - 1];
     memset(alpha + latest.first, 0, latest.n * sizeof *alpha);
@@ -126,7 +81,7 @@ void amt_trellis_rewind(amt_trellis *trellis, int frame) {
 
 void amt_trellis_leap(amt_trellis *trellis, const amt_graph *graph, uint32_t n,
                       double probability) {
-    double *alpha = trellis->current.at + 1;
+    double *alpha = trellis->current.at;
     amt_band *band = &trellis->bands.at[trellis->bands.n - 1];
     amt_leap leap = {(uint32_t)trellis->bands.n - 1, band->first, band->first + band->n, false};
     for (uint32_t j = band->first; j < leap.first; j++)
@@ -137,39 +92,76 @@ void amt_trellis_leap(amt_trellis *trellis, const amt_graph *graph, uint32_t n,
     AMT_PUSH(trellis->leaps, leap);
 }
 
+typedef struct {
+    amt_trellis *trellis;
+    const amt_graph *graph;
+    amt_emissions *emissions;
+    int frame;
+} walker;
+
+static void renew(void *context, uint32_t j) {
+    const walker *self = context;
+    const amt_state *state = &self->graph->states.at[j];
+    const amt_window *window =
+        amt_emissions_window(self->emissions, state->senone, state[1].senone, self->frame);
+    const size_t start = (size_t)(window->start - self->emissions->origin),
+                 stride = cell_stride(self->graph);
+    int64_t fresh[AMT_LANES], *cells = self->trellis->cells.at + j;
+    for (size_t lane = 0; lane < AMT_LANES; lane++)
+        fresh[lane] = amt_cell_of(window->scores.sum[lane], window->scores.exponent[lane]);
+    for (size_t row = 0; row < AMT_LANES; row++)
+        cells[row * stride] = fresh[(row - start) % AMT_LANES];
+    self->trellis->expiries.at[j] = window->start + AMT_LANES;
+}
+
 amt_outcome amt_trellis_advance(amt_trellis *trellis, const amt_graph *graph,
                                 amt_emissions *emissions, int end, double beam) {
-    double *alpha = trellis->current.at + 1;
-    int64_t *wide = trellis->wide.at;
-    uint32_t first = 0, last = 0;
-    for (size_t i = 0; !trellis->bands.n && i < graph->entries.n; i++) {
-        last = graph->entries.at[i].state;
-        alpha[last] += graph->entries.at[i].probability;
+    walker self = {trellis, graph, emissions, (int)trellis->bands.n};
+    amt_frame_step step = {.viterbi = trellis->viterbi,
+                           .beam = beam,
+                           .alpha = trellis->current.at,
+                           .scratch = trellis->earlier.at,
+                           .stays = trellis->stays.at,
+                           .steps = trellis->steps.at,
+                           .expiries = trellis->expiries.at,
+                           .renew = renew,
+                           .context = &self};
+    amt_band band = self.frame ? trellis->bands.at[self.frame - 1] : (amt_band){0};
+    for (size_t i = 0; !self.frame && i < graph->entries.n; i++) {
+        step.last = graph->entries.at[i].state;
+        step.alpha[step.last] += graph->entries.at[i].probability;
     }
-    for (int frame = (int)trellis->bands.n; frame < end; frame++) {
-        if (frame) {
-            const amt_band *band = &trellis->bands.at[frame - 1];
-            first = band->first;
-            last = graph->states.at[first + band->n - 1].reach;
-        }
-        const int64_t best = trellis->viterbi
-                                 ? emit(graph, emissions, frame, alpha, first, last, wide, true)
-                                 : emit(graph, emissions, frame, alpha, first, last, wide, false);
-        if (best == WIDE_ZERO)
-            return AMT_NO_PATH;
-        if (trellis->alphas.n > MAX_ALPHAS)
+    for (; self.frame < end; self.frame++) {
+        const size_t offset = trellis->alphas.n;
+        const uint32_t first = step.first = band.first / AMT_STATE_GROUP * AMT_STATE_GROUP;
+        if (offset > MAX_ALPHAS)
             return AMT_TOO_LARGE;
-        settle(trellis, alpha, first, last, best, beam);
+        step.is_first = !self.frame;
+        step.last = self.frame ? graph->states.at[band.first + band.n - 1].reach : step.last;
+        step.jumps = trellis->jumps.at + first_jump(graph, first);
+        step.n_jumps = first_jump(graph, step.last + 1) - first_jump(graph, first);
+        step.now = emissions->origin + self.frame;
+        step.cells = trellis->cells.at + (size_t)self.frame % AMT_LANES * cell_stride(graph);
+        /* The band is written before its ends are known, and then trimmed. */
+        AMT_RESERVE(trellis->alphas, offset + step.last - first + AMT_STATE_PADDING);
+        step.kept = trellis->alphas.at + offset;
+        if (!emissions->kernel->forward(&step))
+            return AMT_NO_PATH;
+        band = (amt_band){step.first, step.last - step.first + 1, offset + step.first - first,
+                          band.power + step.power};
+        AMT_PUSH(trellis->bands, band);
+        trellis->alphas.n = band.offset + band.n;
     }
     return AMT_ALIGNED;
 }
 
 amt_outcome amt_trellis_end(amt_trellis *trellis, const amt_graph *graph) {
-    const double *alpha = trellis->current.at + 1;
+    const double *alpha = trellis->current.at;
     double ending = 0;
-    for (size_t i = 0; i < graph->exits.n; i++)
-        ending = join(ending, alpha[graph->exits.at[i].state] * graph->exits.at[i].probability,
-                      trellis->viterbi);
+    AMT_EACH (const amt_arc, exit, graph->exits) {
+        const double brought = alpha[exit->state] * exit->probability;
+        ending = trellis->viterbi ? AMT_MAX(ending, brought) : ending + brought;
+    }
     if (!(ending > 0))
         return AMT_NO_PATH;
     trellis->log_likelihood =

@@ -3,7 +3,7 @@
 #include "variants.h"
 
 typedef __m256 part;
-enum { PART_LANES = 8, DENSITY_TILE = 4, ROW_TILE = 5 };
+enum { PART_LANES = 8, DENSITY_TILE = 4, ROW_TILE = 5, FFT_ROUNDS = 1 };
 
 #define part_load _mm256_loadu_ps
 #define part_store _mm256_storeu_ps
@@ -24,6 +24,14 @@ enum { PART_LANES = 8, DENSITY_TILE = 4, ROW_TILE = 5 };
                            _mm256_set1_epi32((int)(byte))))
 #define part_bits_left23(a) ((part)_mm256_slli_epi32((__m256i)(a), 23))
 #define part_bits_right23(a) ((part)_mm256_srli_epi32((__m256i)(a), 23))
+
+typedef int64_t longs __attribute__((vector_size(32), aligned(8), may_alias));
+
+#define longs_max(a, b) longs_if_above(a, b, a, b)
+#define longs_above(a, b) ((unsigned)_mm256_movemask_pd((__m256d)((a) > (b))))
+#define longs_if_above(a, b, yes, no)                                                              \
+    ((longs)_mm256_blendv_pd((__m256d)(no), (__m256d)(yes), (__m256d)((a) > (b))))
+#define longs_shift(a, b) __builtin_shufflevector(a, b, 3, 4, 5, 6)
 
 /* AVX2 has no conversion to int64; adding 1.5 * 2^52 leaves the whole number in the low bits. */
 INLINE void add_rounded_half(__m128 half, int64_t *sums) {

@@ -3,7 +3,7 @@
 #include "variants.h"
 
 typedef __m512 vec;
-enum { DENSITY_TILE = 8, ROW_TILE = 5 };
+enum { DENSITY_TILE = 8, ROW_TILE = 5, FFT_ROUNDS = 2 };
 
 #define vec_load _mm512_loadu_ps
 #define vec_store _mm512_storeu_ps
@@ -24,6 +24,14 @@ enum { DENSITY_TILE = 8, ROW_TILE = 5 };
                           _mm512_set1_epi32((int)(byte))))
 #define vec_bits_left23(a) ((vec)_mm512_slli_epi32((__m512i)(a), 23))
 #define vec_bits_right23(a) ((vec)_mm512_srli_epi32((__m512i)(a), 23))
+
+typedef int64_t longs __attribute__((vector_size(64), aligned(8), may_alias));
+
+#define longs_max(a, b) ((longs)_mm512_max_epi64((__m512i)(a), (__m512i)(b)))
+#define longs_above(a, b) _mm512_cmpgt_epi64_mask((__m512i)(a), (__m512i)(b))
+#define longs_if_above(a, b, yes, no)                                                              \
+    ((longs)_mm512_mask_blend_epi64(longs_above(a, b), (__m512i)(no), (__m512i)(yes)))
+#define longs_shift(a, b) ((longs)_mm512_alignr_epi64((__m512i)(b), (__m512i)(a), 7))
 
 INLINE void add_rounded_half(__m256 half, int64_t *sums) {
     _mm512_storeu_si512(sums, _mm512_add_epi64(_mm512_loadu_si512(sums), _mm512_cvtps_epi64(half)));

@@ -8,9 +8,9 @@
 
 typedef float part __attribute__((vector_size(16), aligned(4), may_alias));
 typedef uint32_t part_bits __attribute__((vector_size(16)));
-typedef double wide __attribute__((vector_size(32)));
+typedef double widened __attribute__((vector_size(32)));
 typedef uint64_t pair_bits __attribute__((vector_size(16)));
-enum { PART_LANES = 4, DENSITY_TILE = 2, ROW_TILE = 1 };
+enum { PART_LANES = 4, DENSITY_TILE = 2, ROW_TILE = 1, FFT_ROUNDS = 1 };
 
 #define part_load(from) (*(const part *)(from))
 #define part_store(to, v) (*(part *)(to) = (v))
@@ -58,10 +58,10 @@ static inline part fused_lanes(part a, part b, part c) {
  * subnormal ones. Only those cases call fmaf. */
 INLINE part part_fma(part a, part b, part c) {
     const union {
-        wide sum;
+        widened sum;
         part_bits words[2];
-    } fused = {__builtin_convertvector(a, wide) * __builtin_convertvector(b, wide) +
-               __builtin_convertvector(c, wide)};
+    } fused = {__builtin_convertvector(a, widened) * __builtin_convertvector(b, widened) +
+               __builtin_convertvector(c, widened)};
     const part_bits low = __builtin_shufflevector(fused.words[0], fused.words[1], 0, 2, 4, 6);
     const part_bits high = __builtin_shufflevector(fused.words[0], fused.words[1], 1, 3, 5, 7);
     const pair_bits doubtful =
@@ -72,6 +72,7 @@ INLINE part part_fma(part a, part b, part c) {
 }
 #endif
 
+#include "pairs.h"
 #include "parts.h"
 
 #endif

@@ -3,7 +3,7 @@
 #include "variants.h"
 
 typedef float32x4_t part;
-enum { PART_LANES = 4, DENSITY_TILE = 4, ROW_TILE = 5 };
+enum { PART_LANES = 4, DENSITY_TILE = 4, ROW_TILE = 5, FFT_ROUNDS = 1 };
 
 #define part_load vld1q_f32
 #define part_store vst1q_f32
@@ -29,6 +29,7 @@ INLINE void part_add_rounded(part v, int64_t *sums) {
     vst1q_s64(sums + 2, vaddq_s64(vld1q_s64(sums + 2), vcvtnq_s64_f64(vcvt_high_f64_f32(v))));
 }
 
+#include "pairs.h"
 #include "parts.h"
 
 #include "body.h"

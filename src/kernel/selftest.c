@@ -12,14 +12,14 @@ enum {
     N_INPUTS = 2048
 };
 
-const uint64_t amt_kernel_expected_digest = 0x44EB4D83A2381AE7U;
+const uint64_t amt_kernel_expected_digest = 0xCDDDF4ACDF9DFFA0U;
 
 typedef struct {
     float inputs[N_INPUTS];
     float shares[N_DENSITIES * AMT_LANES];
     amt_lane_scores scores;
     int64_t sums[N_DENSITIES * ROW_SIZE];
-    float work[2 * N_POINTS * AMT_LANES], energies[N_FILTERS * AMT_LANES];
+    float work[N_POINTS * AMT_LANES], energies[N_FILTERS * AMT_LANES];
 } test_bench;
 
 static test_bench *make_bench(void) {
@@ -72,9 +72,43 @@ static uint64_t digest_frontend(const amt_kernel *kernel, test_bench *bench, uin
     return amt_digest(digest, bench->shares, sizeof bench->shares);
 }
 
+/* A few frames of both kinds of walk, over states whose likelihoods never expire. */
+static uint64_t digest_walks(const amt_kernel *kernel, const test_bench *bench, uint64_t digest) {
+    enum { N_STATES = 21, SIZE = N_STATES + AMT_STATE_PADDING, N_FRAMES = 6 };
+    static const amt_jump jumps[] = {{0.25, 0, 9}, {0.125, 9, 19}};
+    double arcs[2 * SIZE] = {0}, alpha[SIZE] = {1}, kept[SIZE], scratch[SIZE];
+    int64_t cells[SIZE] = {0}, expiries[SIZE] = {0};
+    for (int j = 0; j < N_STATES; j++) {
+        arcs[j] = 0.5 + bench->inputs[j] / 4;
+        arcs[SIZE + j] = j ? 1 - arcs[j - 1] : 0;
+        cells[j] = amt_cell_of(2 + bench->inputs[100 + j], (float)(j % 5 - 40));
+        expiries[j] = 1;
+    }
+    amt_frame_step step = {.beam = 1e-3,
+                           .alpha = alpha,
+                           .kept = kept,
+                           .scratch = scratch,
+                           .stays = arcs,
+                           .steps = arcs + SIZE,
+                           .jumps = jumps,
+                           .n_jumps = AMT_COUNT(jumps),
+                           .cells = cells,
+                           .expiries = expiries};
+    for (int frame = 0; frame < N_FRAMES; frame++) {
+        step.first = 0;
+        step.last = N_STATES - 1;
+        step.viterbi = frame % 2;
+        kernel->forward(&step);
+        const int64_t band[] = {step.first, step.last, step.power};
+        digest = amt_digest(amt_digest(digest, alpha, sizeof alpha), band, sizeof band);
+    }
+    return digest;
+}
+
 uint64_t amt_kernel_digest(const amt_kernel *kernel) {
     test_bench *bench = make_bench();
-    const uint64_t digest = digest_frontend(kernel, bench, digest_mixtures(kernel, bench));
+    uint64_t digest = digest_frontend(kernel, bench, digest_mixtures(kernel, bench));
+    digest = digest_walks(kernel, bench, digest);
     free(bench);
     return digest;
 }

@@ -88,7 +88,7 @@ void amt_senones_put(const amt_model *model, int n_threads, amt_buffer *buffer) 
         AMT_PUSH(*buffer, model->phones.is_filler[senone / model->tying.n_states]);
     for (int s = 0; s < model->space.n_streams; s++)
         put_scorer(amt_model_stream(model, s), !model->tied.width, n_threads, buffer);
- put_sketches(model, buffer);
+    put_sketches(model, buffer);
 }
 
 amt_senones amt_senones_get(amt_reader *reader) {
@@ -106,6 +106,6 @@ amt_senones amt_senones_get(amt_reader *reader) {
         senones.streams[s] = get_scorer(reader);
     }
     senones.sketches = get_scorer(reader);
- senones.n_senones = senones.width ? (int)n_tied : senones.streams[0].n_senones;
+    senones.n_senones = senones.width ? (int)n_tied : senones.streams[0].n_senones;
     return senones;
 }

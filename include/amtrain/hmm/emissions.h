@@ -49,9 +49,11 @@ static inline float amt_power_of_two(int exponent) {
 }
 
 /* Adds sum * 2^exponent to one lane. */
-static inline void amt_scores_add_one(amt_lane_scores *to, uint32_t lane, float sum, float exponent) {
+static inline void amt_scores_add_one(amt_lane_scores *to, uint32_t lane, float sum,
+                                      float exponent) {
     const int own = (int)to->exponent[lane], other = (int)exponent, top = AMT_MAX(own, other);
-    to->sum[lane] = to->sum[lane] * amt_power_of_two(own - top) + sum * amt_power_of_two(other - top);
+    to->sum[lane] =
+        to->sum[lane] * amt_power_of_two(own - top) + sum * amt_power_of_two(other - top);
     to->exponent[lane] = (float)top;
 }
 
@@ -71,6 +73,15 @@ void amt_emissions_start(amt_emissions *emissions, float power);
 
 /* Renews the senone's window, to hold the frame. `next` is the senone likely to be scored next. */
 void amt_emissions_score(amt_emissions *emissions, uint32_t senone, uint32_t next, int frame);
+
+/* The senone's window that holds the frame. */
+static inline const amt_window *amt_emissions_window(amt_emissions *emissions, uint32_t senone,
+                                                     uint32_t next, int frame) {
+    const amt_window *window = &emissions->windows[senone];
+    if (emissions->origin + frame - window->start >= AMT_LANES)
+        amt_emissions_score(emissions, senone, next, frame);
+    return window;
+}
 
 /* In a tied model, each stream's best densities in the block that holds the frame. They last until
  * the next call of any function here. */

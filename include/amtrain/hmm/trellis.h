@@ -42,7 +42,11 @@ typedef struct {
     AMT_ARRAY(amt_band) bands;
     AMT_ARRAY(amt_leap) leaps;
     amt_doubles alphas, current, earlier;
-    AMT_ARRAY(int64_t) wide;
+
+    /* The graph and its likelihoods, as amt_frame_step takes them. */
+    amt_doubles stays, steps;
+    AMT_ARRAY(amt_jump) jumps;
+    AMT_ARRAY(int64_t) expiries, cells; /* the second is [frame % 16][state] */
 } amt_trellis;
 
 void amt_trellis_free(amt_trellis *trellis);

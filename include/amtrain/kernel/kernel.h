@@ -58,6 +58,46 @@ typedef struct {
     float weights[AMT_LANES];
 } amt_batch;
 
+/* A likelihood in one word: a double that came from a float, with its power of two in the low bits.
+ */
+enum { AMT_CELL_EXPONENT_BITS = 24 };
+
+static inline int64_t amt_cell_of(float sum, float exponent) {
+    const union {
+        double value;
+        int64_t bits;
+    } cell = {sum};
+    return cell.bits | ((int32_t)exponent & ((1 << AMT_CELL_EXPONENT_BITS) - 1));
+}
+
+typedef struct {
+    double probability;
+    uint32_t from, to;
+} amt_jump;
+
+enum { AMT_STATE_GROUP = 8, AMT_STATE_PADDING = 16 };
+
+/* One frame of a walk forward. The arrays are by state, and run AMT_STATE_PADDING past the last. It
+ * is quickest if they are aligned, and `first` is a multiple of AMT_STATE_GROUP. */
+typedef struct {
+    uint32_t first, last; /* the states that can be reached; afterwards, those within the beam */
+    bool viterbi;
+    bool is_first; /* then `alpha` holds what arrives, and no arc is taken */
+    double beam;
+    double *alpha; /* forward probabilities; zero outside first..last */
+    double *kept;  /* receives a copy of the new ones, from `first` on and with padding */
+    int64_t power; /* of two, that they were divided by to bring the best between 1 and 2 */
+    double *scratch;
+    const double *stays, *steps; /* the arcs from a state itself, and from the one before */
+    const amt_jump *jumps;       /* all other arcs into first..last */
+    size_t n_jumps;
+    const int64_t *cells,
+        *expiries; /* a state's likelihood holds while `now` is before its expiry */
+    int64_t now;
+    void (*renew)(void *context, uint32_t state); /* for a state that is reached after that */
+    void *context;
+} amt_frame_step;
+
 /* What turns a window of samples into filter energies. */
 typedef struct {
     int n_points, window_size, shift, n_filters;
@@ -92,6 +132,9 @@ typedef struct {
     void (*accumulate)(const amt_batch *batch, const float *shares, int n_densities, float least,
                        const float *rows, const float *scales, size_t row_size, int64_t *sums);
 
+    /* False if no state is reached. */
+    bool (*forward)(amt_frame_step *step);
+
     /* to[j * to_stride + i] = from[offsets[i] + j], for i and j below 16. */
     void (*transpose)(const float *from, const uint32_t *offsets, float *to, size_t to_stride);
 
@@ -101,7 +144,7 @@ typedef struct {
                     size_t n_frames, float *to, size_t stride);
 
     /* A lane block of energies per filter, for the 16 windows that start every `shift` samples.
-     * It reads to the next multiple of 16 past each window. `work` holds 2 n_points lane blocks. */
+     * It reads to the next multiple of 16 past each window. `work` holds n_points lane blocks. */
     void (*filter_energies)(const amt_filterbank *bank, const float *samples, float *work,
                             float *energies);
 
