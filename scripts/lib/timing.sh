@@ -23,3 +23,13 @@ on_cores() (
     taskset -pc "$(python3 -c "import os; print(*sorted(os.sched_getaffinity(0))[:$1], sep=',')")" $BASHPID
     "${@:2}"
 )
+
+# enter_bench CORPUS...: builds amtrain, and moves to the folder that has those corpora unpacked.
+enter_bench() {
+    local name
+    [[ -d ${shared:?}/corpora ]] || { echo "The benchmark needs the corpora in ../shared." >&2 && exit 1; }
+    "${root:?}/scripts/install-packages" test >&2
+    make -s -C "$root" -j"$(nproc)" all build/test/tools/{predict,rewrite_model}
+    mkdir -p "$root/build/bench" && cd "$root/build/bench" || exit
+    for name; do "$shared/tools/unpack-corpus" "$name" "$name"; done
+}
