@@ -12,7 +12,13 @@
  * leap. */
 enum { FLOOR_BITS = 3, LOST_BITS = 250, LEAP_BITS = 2400 };
 enum { STEP_FRAMES = 16, RUN_UP_FRAMES = 100, TRIAL_FRAMES = 1000, LEAP_STATES = 16000 };
+enum { WAIT_FRAMES = 100, LONGEST_WAIT = 12000 };
 #define LEAP_PROBABILITY 1e-10
+
+/* A path is on course if it gains this share of what it usually does on the background. The usual
+ * gain starts as if from some frames of a weak model. */
+#define COURSE_SHARE 0.5
+enum { PRIOR_FRAMES = 500, PRIOR_BITS = 4 };
 
 /* In a narrower beam than the first, paths that wait in a filler would crowd out the right one. */
 #define NARROWEST_BEAM 1e-60
@@ -42,6 +48,8 @@ typedef struct {
     const amt_graph *graph;
     amt_emissions *emissions;
     double beam;
+    int waited_until;          /* where the last wait was given up */
+    double gained, n_followed; /* bits and frames, while the path was not lost */
 } pursuit;
 
 static int64_t power_now(const pursuit *p) {
@@ -61,24 +69,69 @@ static amt_outcome walk_again(const pursuit *p, int first, int end, bool leaps) 
                                leaps ? p->beam : AMT_MIN(p->beam, WIDE_BEAM));
 }
 
-/* Goes over the place where the path was lost with a wide beam, and with a leap, and keeps the
- * better. */
-static amt_outcome recover(const pursuit *p, int earliest, int first) {
+/* In bits: what the best path gains on the background over those frames. */
+static double gain(const pursuit *p, int first, int end) {
+    const amt_band *bands = p->trellis->bands.at;
+    double sum = (double)(bands[end - 1].power - bands[first - 1].power);
+    for (int t = first; t < end; t++)
+        sum -= p->guard->levels.at[t];
+    return sum;
+}
+
+static bool is_on_course(const pursuit *p, int first, int end) {
+    return gain(p, first, end) * p->n_followed >= COURSE_SHARE * p->gained * (end - first);
+}
+
+/* Left alone in speech that the transcript lacks, the path picks later words that happen to fit.
+ * This holds it back for longer and longer, until it is on course when let go. */
+static bool wait_out(pursuit *p, int first) {
+    const amt_band band = p->trellis->bands.at[first - 1];
+    const int last = AMT_MIN(first + LONGEST_WAIT, p->guard->n_frames - 4 * WAIT_FRAMES);
+    for (int at = first; at < last; at += WAIT_FRAMES) {
+        const int start = at + 2 * WAIT_FRAMES, look = start + 2 * WAIT_FRAMES,
+                  end = AMT_MIN(start + TRIAL_FRAMES, p->guard->n_frames);
+        p->trellis->barrier = band.first + band.n;
+        const amt_outcome held = walk_again(p, at, at + WAIT_FRAMES, false);
+        p->trellis->barrier = 0;
+        if (held != AMT_ALIGNED)
+            break;
+        if (walk_again(p, at + WAIT_FRAMES, look, false) == AMT_ALIGNED &&
+            is_on_course(p, start, look) && walk_again(p, look, end, false) == AMT_ALIGNED &&
+            is_on_course(p, start, end))
+            return true;
+    }
+    p->waited_until = last;
+    return false;
+}
+
+/* Goes over the place where the path was lost: with a wide beam, with a wait, and with a leap. */
+static amt_outcome recover(pursuit *p, int earliest, int first) {
     const int end = AMT_MIN(first + TRIAL_FRAMES, p->guard->n_frames);
     const amt_outcome outcome = walk_again(p, AMT_MAX(first - RUN_UP_FRAMES, earliest), end, false);
-    if (outcome != AMT_ALIGNED)
+    if (outcome != AMT_ALIGNED || is_on_course(p, (first + end) / 2, end))
         return outcome;
     const int64_t without = power_now(p);
-    if (walk_again(p, first, end, true) == AMT_ALIGNED && power_now(p) > without + LEAP_BITS)
+    if (first >= p->waited_until && wait_out(p, first))
         return AMT_ALIGNED;
-    return walk_again(p, first, end, false);
+    if (walk_again(p, first, end, true) != AMT_ALIGNED || power_now(p) <= without + LEAP_BITS ||
+        !is_on_course(p, first, end))
+        return walk_again(p, first, end, false);
+    p->waited_until = 0;
+    return AMT_ALIGNED;
 }
 
 amt_outcome amt_guard_forward(const amt_guard *guard, amt_trellis *trellis, const amt_graph *graph,
                               amt_emissions *emissions, double beam, bool may_stop_short) {
     if (guard->n_frames < graph->min_frames)
         return AMT_TOO_SHORT;
-    const pursuit p = {guard, trellis, graph, emissions, AMT_MIN(beam, NARROWEST_BEAM)};
+    pursuit p = {guard,
+                 trellis,
+                 graph,
+                 emissions,
+                 AMT_MIN(beam, NARROWEST_BEAM),
+                 0,
+                 PRIOR_FRAMES * PRIOR_BITS,
+                 PRIOR_FRAMES};
     amt_trellis_begin(trellis, graph);
     amt_outcome outcome = walk_again(&p, 0, 1, false);
     int earliest = 1;  /* that it may go back to */
@@ -87,12 +140,15 @@ amt_outcome amt_guard_forward(const amt_guard *guard, amt_trellis *trellis, cons
     while (outcome == AMT_ALIGNED && (int)trellis->bands.n < guard->n_frames) {
         const int first = (int)trellis->bands.n,
                   end = AMT_MIN(first + STEP_FRAMES, guard->n_frames);
-        behind += (double)power_now(&p);
         outcome = amt_trellis_advance(trellis, graph, emissions, end, p.beam);
-        behind -= (double)power_now(&p);
-        for (int t = first; t < end; t++)
-            behind += guard->levels.at[t];
-        if (outcome == AMT_ALIGNED && behind > LOST_BITS) {
+        if (outcome != AMT_ALIGNED)
+            return outcome;
+        behind -= gain(&p, first, end);
+        if (behind <= 0) {
+            p.gained -= behind;
+            p.n_followed += end - peak;
+        }
+        if (behind > LOST_BITS) {
             outcome = recover(&p, earliest, AMT_MAX(peak, end - TRIAL_FRAMES));
             earliest = (int)trellis->bands.n;
         }

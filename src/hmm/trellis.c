@@ -138,6 +138,8 @@ amt_outcome amt_trellis_advance(amt_trellis *trellis, const amt_graph *graph,
             return AMT_TOO_LARGE;
         step.is_first = !self.frame;
         step.last = self.frame ? graph->states.at[band.first + band.n - 1].reach : step.last;
+        if (trellis->barrier) /* whole groups, as the kernels' tiles differ */
+            step.last = AMT_MIN(step.last, trellis->barrier | (AMT_STATE_GROUP - 1));
         step.jumps = trellis->jumps.at + first_jump(graph, first);
         step.n_jumps = first_jump(graph, step.last + 1) - first_jump(graph, first);
         step.now = emissions->origin + self.frame;

@@ -71,8 +71,9 @@ static void put_sketches(const amt_model *model, amt_buffer *buffer) {
     const size_t n = states.weights.n;
     states.occupancies.n = (n + AMT_MAX_DENSITIES - 1) / AMT_MAX_DENSITIES;
     states.starts.n = states.occupancies.n + 1;
+    const size_t share = n ? (n - 1) / states.occupancies.n + 1 : 0;
     for (size_t group = 0; group < states.starts.n; group++)
-        states.starts.at[group] = (uint32_t)(group * n / states.occupancies.n);
+        states.starts.at[group] = (uint32_t)(AMT_MIN(group * share, n));
     put_scorer(&states, false, 1, buffer);
     amt_mixtures_free(&states);
 }

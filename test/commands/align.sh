@@ -91,6 +91,13 @@ test_every_word_of_a_long_recording_falls_in_its_own_utterance() {
     expect_status 0 "$amtrain" align long --model trained/model -o out
     expect_words_in_place long/joins out/words.ctm 1
 
+    # Ten passages are missing from a transcript that keeps repeating itself.
+    cp -r long gaps
+    awk '{ for (i = 1; i <= NF; i++) if (i < 100 || i % 500 >= 40) printf "%s ", $i }' \
+        long/etc/an4_train.transcription >gaps/etc/an4_train.transcription
+    expect_status 0 "$amtrain" align gaps --model trained/model -o out
+    expect_words_in_place <(awk 'NR < 100 || NR % 500 >= 40' long/joins) out/words.ctm 50
+
     # Forty words are missing from the transcript, and later two hundred are there but not spoken.
     awk '{ for (i = 1; i <= NF; i++) { if (i <= 1000 || i > 1040) printf "%s ", $i; for (n = 0; i == 3000 && n < 200; n++) printf "RUBOUT " } }' \
         long/etc/an4_train.transcription >faulty

@@ -1,9 +1,9 @@
 /* Alignment that survives a transcript's faults, for long recordings and for finding those faults.
- * The yardstick is the background (background.h). A
- * frame's "fit" is its state's natural log-likelihood less the background's. Fillers never score
- * much under the background, so they take up speech that the transcript lacks. Where the best path
- * falls behind the background, the search goes back and tries again: with a wide beam, and with a
- * leap to every state of the next few hundred words. If the leap does far better, the words between
+ * The yardstick is the background (background.h). A frame's "fit" is its state's natural
+ * log-likelihood less the background's. Fillers never score much under the background, so they take
+ * up speech that the transcript lacks. Where the best path falls behind the background, the search
+ * goes back and tries again: with a wide beam; by waiting until the next words are heard; and with
+ * a leap to every state of the next few hundred words. If only the leap fits, the words between
  * were not spoken. */
 #ifndef AMTRAIN_HMM_GUARD_H
 #define AMTRAIN_HMM_GUARD_H

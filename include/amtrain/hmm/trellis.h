@@ -36,8 +36,9 @@ typedef AMT_ARRAY(double) amt_doubles;
 
 /* Zeroed is empty, and it can be reused. */
 typedef struct {
-    bool viterbi;                /* set by the caller: follow only the best path */
-    double log_likelihood;       /* natural */
+    bool viterbi;          /* set by the caller: follow only the best path */
+    uint32_t barrier;      /* set by the caller: unless 0, go no further than this state's group */
+    double log_likelihood; /* natural */
     AMT_ARRAY(amt_visit) visits; /* from the last frame to the first */
     AMT_ARRAY(amt_band) bands;
     AMT_ARRAY(amt_leap) leaps;
