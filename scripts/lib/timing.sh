@@ -18,9 +18,11 @@ row() {
         'BEGIN { printf "| %s | %.1f s | %.2f s | %.1fx |\n", title, peer, ours, peer / ours }'
 }
 
+mapfile -t usable_cores < <(taskset -pc $$ | sed 's/.*: //' | tr , '\n' | awk -F- '{ for (i = $1; i <= $NF; i++) print i }')
+
 # Runs a command, or a function, on the first $1 cores that this script may use.
 on_cores() (
-    taskset -pc "$(python3 -c "import os; print(*sorted(os.sched_getaffinity(0))[:$1], sep=',')")" $BASHPID
+    taskset -pc "$(IFS=, && echo "${usable_cores[*]:0:$1}")" $BASHPID >/dev/null
     "${@:2}"
 )
 

@@ -16,7 +16,7 @@ typedef struct {
     amt_failures failures;
     uint32_t *units; /* of the given model's triphones */
 
-    amt_buffer mllr, summary, dump;
+    amt_buffer mllr, summary;
     bool has_mapped;
 } adaptation;
 
@@ -54,8 +54,10 @@ static amt_status move_model(adaptation *self, amt_error *error) {
                        &self->mllr);
         AMT_TRY(listen(self, error));
     }
-    amt_model_free(&self->prior);
-    amt_model_copy(&self->prior, &self->model);
+    if (form && maps) {
+        amt_model_free(&self->prior);
+        amt_model_copy(&self->prior, &self->model);
+    }
     for (int i = 0; maps && i < MAP_PASSES; i++) {
         amt_adapt_map(&self->model, &self->prior, self->pass.sums, settings->adapt.inertia,
                       &settings->train);
@@ -83,16 +85,6 @@ static void tie_one_phone_words(amt_model *model) {
     }
 }
 
-/* Weights that were not adapted keep their bytes: quantising them again would change them. */
-static amt_status keep_dump(adaptation *self, const amt_run *run, amt_error *error) {
-    const amt_path given = amt_path_join(run->model, "sendump");
-    if (self->has_mapped || !amt_exists(given.text))
-        return AMT_OK;
-    AMT_TRY(amt_file_read(given.text, &self->dump, error));
-    return amt_file_replace(amt_path_join(run->out, "model/sendump").text, &self->dump, AMT_DURABLE,
-                            error);
-}
-
 static amt_status adapt(adaptation *self, const amt_run *run, amt_error *error) {
     amt_session *session = &self->session;
     AMT_TRY(amt_session_start(session, run, error));
@@ -114,8 +106,7 @@ static amt_status adapt(adaptation *self, const amt_run *run, amt_error *error) 
     AMT_TRY(amt_session_list_skipped(session, &self->failures, error));
     AMT_TRY(amt_file_replace(amt_path_join(run->out, AMT_ADAPTATION_FILE).text, &self->summary,
                              AMT_DURABLE, error));
-    AMT_TRY(amt_publish(session, &self->model, session->has_frontend, error));
-    AMT_TRY(keep_dump(self, run, error));
+    AMT_TRY(amt_publish(session, &self->model, (amt_heritage){true, !self->has_mapped}, error));
     const amt_path matrix = amt_path_join(run->out, "mllr_matrix");
     return self->mllr.n ? amt_file_replace(matrix.text, &self->mllr, AMT_DURABLE, error)
                         : amt_folder_remove(matrix.text, error);
@@ -128,7 +119,6 @@ amt_status amt_adapt(const amt_run *run, amt_error *error) {
     amt_model_free(&self->model);
     amt_model_free(&self->prior);
     amt_buffer_free(&self->mllr);
-    amt_buffer_free(&self->dump);
     amt_buffer_free(&self->summary);
     free(self->pass.sums->values);
     free(self->failures.at);

@@ -85,12 +85,13 @@ static void build_graph(amt_aligner *self, amt_reader script) {
         amt_network_rules_for(&self->phones, &self->terms.search, &self->tying);
     amt_network_build(&self->network, &script, &rules);
     amt_graph_build(&self->graph, &self->network, &self->tying, self->transitions.at);
+    if (!self->scored_as.n)
+        return;
     AMT_RESIZE(self->targets, (size_t)self->graph.n_states);
     for (int j = 0; j < self->graph.n_states; j++) {
         uint32_t *senone = &self->graph.states.at[j].senone;
         self->targets.at[j] = *senone;
-        if (self->scored_as.n)
-            *senone = self->scored_as.at[*senone];
+        *senone = self->scored_as.at[*senone];
     }
 }
 

@@ -31,7 +31,7 @@ typedef struct {
     amt_features features;
     amt_network network;
     amt_graph graph;
-    amt_indexes targets; /* [state]: the senone whose sums it adds to */
+    amt_indexes targets; /* [state]: its untied senone, if there are such */
     amt_emissions emissions;
     amt_trellis trellis;
     amt_guard guard;

@@ -1,10 +1,10 @@
 /* All of training up to the first pass, without keeping anything. */
 #include <math.h>
-#include <string.h>
 
 #include "amtrain/estimate/sums.h"
 #include "dataset.h"
 #include "size.h"
+#include "stages.h"
 #include "transcripts.h"
 
 /* By measurement: what any run takes, each utterance, and a thread's trellis in the flat start,
@@ -13,23 +13,30 @@
 #define UTTERANCE_BYTES 600.0
 #define TRELLIS_BYTES(frames) fmin(400 * (frames)*sqrt(frames), 1.3e9)
 
-/* Rank 0 at its fullest: in the pass that gathers the trees' statistics, or in the last. */
-static double estimate_memory(const amt_session *session, const amt_settings *sized) {
+static bool has_stage(const amt_settings *settings, const amt_stage_kind *kind) {
+    bool found = false;
+    for (int stage = 0; stage < settings->n_stages; stage++)
+        found |= amt_stage_find(settings->stages[stage].name) == kind;
+    return found && !amt_stage_is_idle(kind, settings);
+}
+
+/* Rank 0 at its fullest: in the pass for the trees, in the one for MLLT, or in the last. */
+static double estimate_memory(amt_session *session, const amt_settings *sized) {
     const int n_dims = amt_feat_terms(AMT_FEAT_DELTAS, sized->frontend.ncep, NULL),
               n_states = sized->model.states;
     const double sums = 8.0 * (double)amt_round_up(2 * (size_t)n_dims + 1, AMT_LANES),
-                 parameters = 4.0 * (2 * n_dims + 1);
-    amt_tying untied;
-    amt_transcripts_triphones(session, &sized->search, n_states, &untied);
-    const double n_untied = untied.n_senones,
-                 n_densities = (sized->model.senones + untied.n_phones * n_states) *
-                               (double)sized->model.densities;
-    amt_tying_free(&untied);
+                 parameters = 4.0 * (2 * n_dims + 1),
+                 n_untied =
+                     (double)amt_transcripts_triphones(session, &sized->search)->n * n_states,
+                 n_senones = sized->model.senones + session->corpus.dictionary.phones.n * n_states;
     uint32_t longest = 0;
     for (size_t u = 0; u < session->corpus.utterances.n; u++)
         longest = AMT_MAX(longest, session->frames[u]);
     /* Sums with their copy in a reduction; parameters as the model, packed, saved and written. */
-    const double largest = AMT_MAX(n_untied * 2 * sums, n_densities * (2 * sums + 4 * parameters));
+    const double per_density = (2 << has_stage(sized, &amt_stage_mmi)) * sums + 4 * parameters,
+                 per_senone = fmax(sized->model.densities * per_density,
+                                   has_stage(sized, &amt_stage_mllt) * 3 * 8.0 * n_dims * n_dims),
+                 largest = fmax(n_untied * 2 * sums, n_senones * per_senone);
     return FIXED_BYTES + largest + session->n_threads * TRELLIS_BYTES((double)longest) +
            UTTERANCE_BYTES * (double)session->corpus.utterances.n;
 }
@@ -52,10 +59,7 @@ static void summarise(amt_session *session, amt_corpus_summary *summary) {
     }
     free(has_spoken);
     summary->n_skipped = corpus->utterances.n - summary->n_utterances;
-    for (int stage = 0; stage < sized.n_stages; stage++)
-        summary->senones = strcmp(sized.stages[stage].name, "trees") == 0 && sized.model.triphones
-                               ? sized.model.senones
-                               : summary->senones;
+    summary->senones = has_stage(&sized, &amt_stage_trees) ? sized.model.senones : 0;
     summary->memory_bytes = estimate_memory(session, &sized);
     summary->cache_bytes =
         4.0 * sized.frontend.ncep * (double)session->n_frames *

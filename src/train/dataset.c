@@ -12,6 +12,18 @@ static uint32_t base_unit(void *context, amt_triphone triphone) {
     return (uint32_t)amt_triphone_get(triphone, AMT_BASE);
 }
 
+/* No path needs more, as optional silences can be passed over. */
+static size_t most_phones(amt_reader script) {
+    size_t n = 1;
+    for (amt_script_word word; amt_script_next(&script, &word);) {
+        int longest = 0;
+        for (int p = 0; p < word.n_pronunciations; p++)
+            longest = AMT_MAX(longest, word.pronunciations[p].n_phones);
+        n += (size_t)longest;
+    }
+    return n;
+}
+
 static void reject_short(amt_session *session, const amt_model *model,
                          const amt_cepstra_summary *summaries) {
     amt_corpus *corpus = &session->corpus;
@@ -24,11 +36,11 @@ static void reject_short(amt_session *session, const amt_model *model,
         script.n = 0;
         amt_corpus_put_script(corpus, u, &script);
         amt_reader reader = amt_reader_of(script.at, script.n);
+        if (summaries[u].n_frames >= most_phones(reader) * (size_t)model->tying.n_states)
+            continue;
         amt_network_build(
             &network, &reader,
             &(amt_network_rules){&model->phones, &session->settings.search, base_unit, NULL});
-        if (summaries[u].n_frames >= network.nodes.n * (size_t)model->tying.n_states)
-            continue; /* it has a frame for every state of every path */
         amt_graph_build(&graph, &network, &model->tying, model->transitions.at);
         if (summaries[u].n_frames < (uint32_t)graph.min_frames)
             amt_corpus_reject(

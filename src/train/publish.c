@@ -35,36 +35,35 @@ static amt_status dissolve(const char *folder, const char *heir, amt_error *erro
     return rmdir(folder) == 0 ? AMT_OK : amt_file_fail(error, "remove", folder);
 }
 
+/* Writes the given model's file of that name if `inherits` and it has one, and otherwise any `own`.
+ */
+static amt_status write_file(const amt_session *session, const char *folder, const char *name,
+                             bool inherits, amt_buffer own, amt_error *error) {
+    const amt_path given = amt_path_join(session->run->model ? session->run->model : "", name);
+    amt_status status = AMT_OK;
+    if (inherits && session->run->model && amt_exists(given.text)) {
+        own.n = 0;
+        status = amt_file_read(given.text, &own, error);
+    }
+    if (status == AMT_OK && own.at)
+        status = amt_file_replace(amt_path_join(folder, name).text, &own, AMT_DURABLE, error);
+    amt_buffer_free(&own);
+    return status;
+}
+
 static amt_status write_folder(const amt_session *session, const amt_model *model,
-                               bool keeps_params, const char *folder, amt_error *error) {
+                               amt_heritage kept, const char *folder, amt_error *error) {
     AMT_TRY(amt_folder_make(folder, error));
     AMT_TRY(amt_model_write(model, &session->corpus.dictionary, folder, error));
     amt_buffer params = {0}, fillers = {0};
     amt_params_put(&session->settings.frontend, &model->space, session->mean_cepstrum, &params);
-    const amt_path inherited =
-        amt_path_join(session->run->model ? session->run->model : "", "noisedict");
-    amt_status status = AMT_OK;
-    if (session->run->model && amt_exists(inherited.text))
-        status = amt_file_read(inherited.text, &fillers, error);
-    else
-        amt_dictionary_put(&session->corpus.dictionary, true, &fillers);
-    if (status == AMT_OK && keeps_params) {
-        params.n = 0;
-        status =
-            amt_file_read(amt_path_join(session->run->model, "feat.params").text, &params, error);
-    }
-    if (status == AMT_OK)
-        status = amt_file_replace(amt_path_join(folder, "feat.params").text, &params, AMT_DURABLE,
-                                  error);
-    if (status == AMT_OK)
-        status =
-            amt_file_replace(amt_path_join(folder, "noisedict").text, &fillers, AMT_DURABLE, error);
-    amt_buffer_free(&params);
-    amt_buffer_free(&fillers);
-    return status;
+    AMT_TRY(write_file(session, folder, "feat.params", kept.params, params, error));
+    amt_dictionary_put(&session->corpus.dictionary, true, &fillers);
+    AMT_TRY(write_file(session, folder, "noisedict", true, fillers, error));
+    return write_file(session, folder, "sendump", kept.weights, (amt_buffer){0}, error);
 }
 
-amt_status amt_publish(const amt_session *session, const amt_model *model, bool keeps_params,
+amt_status amt_publish(const amt_session *session, const amt_model *model, amt_heritage kept,
                        amt_error *error) {
     const char *out = session->run->out;
     const amt_path folder = amt_path_join(out, "model"), fresh = amt_path_join(out, "model.part"),
@@ -79,7 +78,7 @@ amt_status amt_publish(const amt_session *session, const amt_model *model, bool 
         AMT_TRY(amt_move(old.text, folder.text, error));
     AMT_TRY(dissolve(old.text, folder.text, error));
     AMT_TRY(dissolve(fresh.text, folder.text, error));
-    AMT_TRY(write_folder(session, model, keeps_params, fresh.text, error));
+    AMT_TRY(write_folder(session, model, kept, fresh.text, error));
     AMT_TRY(amt_folder_swap(folder.text, fresh.text, old.text, error));
     return dissolve(old.text, folder.text, error);
 }

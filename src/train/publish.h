@@ -3,9 +3,14 @@
 
 #include "session.h"
 
-/* Replaces OUT/model as a whole. Files that users have added to it are carried over. With
- * `keeps_params`, feat.params is the given model's. */
-amt_status amt_publish(const amt_session *session, const amt_model *model, bool keeps_params,
+/* Which files of the given model keep their bytes, besides noisedict. */
+typedef struct {
+    bool params;  /* feat.params */
+    bool weights; /* sendump, which quantising again would change */
+} amt_heritage;
+
+/* Replaces OUT/model as a whole. Files that users have added to it are carried over. */
+amt_status amt_publish(const amt_session *session, const amt_model *model, amt_heritage kept,
                        amt_error *error);
 
 /* Writes the dictionary in OUT as PocketSphinx reads it, whatever form it came in. */

@@ -70,6 +70,9 @@ void amt_session_free(amt_session *session) {
     free(session->cepstra);
     free(session->frames);
     free(session->named);
+    for (int i = 0; i < 4; i++)
+        free(session->triphones[i / 2][i % 2].at);
+    amt_buffer_free(&session->rivals);
 }
 
 amt_status amt_session_watch(amt_session *session, double fraction_of_job, amt_error *error) {

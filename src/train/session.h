@@ -31,8 +31,11 @@ typedef struct {
     uint64_t n_frames;
     float mean_cepstrum[AMT_MAX_CEPSTRA], largest_cepstra[AMT_MAX_CEPSTRA];
 
-    size_t n_triphones; /* that the transcripts can hold; 0 until amt_size_resolve needs it */
-    bool *named;        /* [utterance]: its skipping has been reported */
+    /* What takes a walk over all transcripts is kept. */
+    amt_indexes triphones[2][2]; /* [all_pronunciations][optional_silence] */
+    amt_buffer rivals;           /* amt_mmi_terms and the loop, during an `mmi` stage */
+
+    bool *named; /* [utterance]: its skipping has been reported */
 
     /* For the time left, in units of one pass with single densities. */
     double work_done, work_now, work_after, seconds_per_unit;

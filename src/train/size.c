@@ -41,14 +41,9 @@ void amt_size_presume(amt_settings *settings, const amt_model *given) {
 
 static int choose_senones(amt_session *session, const amt_settings *settings, double hours) {
     const amt_phones *phones = &session->corpus.dictionary.phones;
-    if (!session->n_triphones) {
-        amt_tying untied;
-        amt_transcripts_triphones(session, &session->settings.search, 1, &untied);
-        session->n_triphones = untied.triphones.n;
-        amt_tying_free(&untied);
-    }
+    const size_t n_triphones = amt_transcripts_triphones(session, &session->settings.search)->n;
     const double by_amount = fmin(430 * amt_pow(hours, 0.48), 700 * amt_pow(hours, 0.36));
-    const double senones = fmin(by_amount, (double)session->n_triphones / TRIPHONES_PER_SENONE);
+    const double senones = fmin(by_amount, (double)n_triphones / TRIPHONES_PER_SENONE);
     return AMT_MIN(AMT_MAX(10 * (int)(senones / 10 + 0.5), phones->n * settings->model.states),
                    amt_stages_max_senones(settings, phones));
 }

@@ -56,7 +56,6 @@ typedef struct {
     amt_session *session;
     const amt_settings *settings;
     amt_training *training;
-    amt_buffer more; /* amt_mmi_terms, and the loop */
     bool *held_out;
 } mmi_step;
 
@@ -64,9 +63,10 @@ static amt_status deal(mmi_step *step, amt_pass *pass, amt_error *error) {
     const size_t n_sums = amt_pass_lay_out(step->session, pass);
     amt_mmi_terms terms = {step->settings->mmi, pass->is_quiet ? 0 : n_sums};
     terms.settings.boost *= !pass->is_quiet;
-    memcpy(step->more.at, &terms, sizeof terms);
+    const amt_buffer *rivals = &step->session->rivals;
+    memcpy(rivals->at, &terms, sizeof terms);
     pass->type = &amt_mmi_job;
-    pass->more = amt_reader_of(step->more.at, step->more.n);
+    pass->more = amt_reader_of(rivals->at, rivals->n);
     pass->n_sums = 2 * terms.n_sums;
     pass->power = (float)terms.settings.acoustic_scale;
     return amt_pass_deal(step->session, step->settings, pass, &step->training->failures, error);
@@ -127,14 +127,16 @@ static amt_status try_update(mmi_step *step, amt_model *next, amt_error *error) 
 
 static amt_status step_mmi(amt_session *session, const amt_settings *settings,
                            amt_training *training, amt_error *error) {
-    mmi_step step = {
-        session, settings, training, {0}, choose_held_out(session, settings->mmi.held_out)};
-    amt_buffer_extend(&step.more, sizeof(amt_mmi_terms));
-    amt_transcripts_loop(session, &settings->search, &training->model, &step.more);
+    mmi_step step = {session, settings, training, choose_held_out(session, settings->mmi.held_out)};
+    if (!session->rivals.n) {
+        amt_buffer_extend(&session->rivals, sizeof(amt_mmi_terms));
+        amt_transcripts_loop(session, &settings->search, &training->model, &session->rivals);
+    }
     amt_model next = {0};
     const amt_status status = try_update(&step, &next, error);
     amt_model_free(&next);
-    amt_buffer_free(&step.more);
+    if (training->position.done)
+        amt_buffer_free(&session->rivals);
     free(step.held_out);
     return status;
 }

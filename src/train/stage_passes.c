@@ -87,7 +87,7 @@ static amt_status step_untied(amt_session *session, const amt_settings *settings
         return AMT_OK;
     }
     amt_tying untied;
-    amt_transcripts_triphones(session, &settings->search, training->model.tying.n_states, &untied);
+    amt_transcripts_untied(session, &settings->search, training->model.tying.n_states, &untied);
     training->model.forest.nodes.n = 0;
     amt_model_retie(&training->model, &untied);
     training->position.width = 1;

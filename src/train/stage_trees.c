@@ -108,7 +108,7 @@ static amt_status step_trees(amt_session *session, const amt_settings *settings,
                              amt_training *training, amt_error *error) {
     amt_model *model = &training->model;
     amt_tying untied;
-    amt_transcripts_triphones(session, &settings->search, model->tying.n_states, &untied);
+    amt_transcripts_untied(session, &settings->search, model->tying.n_states, &untied);
     amt_pass pass = {.model = model, .untied = &untied};
     session->progress->pass = 1;
     amt_status status = amt_pass_run(session, settings, &pass, &training->failures, error);

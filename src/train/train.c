@@ -6,6 +6,7 @@
 #include "publish.h"
 #include "size.h"
 #include "stages.h"
+#include "transcripts.h"
 
 typedef struct {
     amt_session session;
@@ -119,15 +120,15 @@ static amt_status prepare(trainer *self, amt_error *error) {
     for (int s = 0; s < self->training.model.space.n_streams; s++)
         amt_mixtures_unpad(amt_model_stream(&self->training.model, s));
     survey_stages(self);
-    amt_session_tell(
-        session, AMT_EVENT_NOTE,
-        "%zu utterances, %.2f hours, %d phones%s; aiming at %d senones of %d densities",
-        session->progress->utterances_used,
-        (double)session->n_frames / settings->frontend.frate / 3600,
-        session->corpus.dictionary.phones.n,
-        session->n_triphones ? amt_path_format(" in %zu contexts", session->n_triphones).text : "",
-        self->during.model.triphones ? self->during.model.senones : 0,
-        self->during.model.densities);
+    amt_session_tell(session, AMT_EVENT_NOTE,
+                     "%zu utterances, %.2f hours, %d phones in %zu contexts; aiming at %d senones "
+                     "of %d densities",
+                     session->progress->utterances_used,
+                     (double)session->n_frames / settings->frontend.frate / 3600,
+                     session->corpus.dictionary.phones.n,
+                     amt_transcripts_triphones(session, &settings->search)->n,
+                     self->during.model.triphones ? self->during.model.senones : 0,
+                     self->during.model.densities);
     AMT_TRY(amt_checkpoints_resume(&self->checkpoints, session, &self->training, error));
     AMT_TRY(show_position(self, error));
     amt_session_emit(session, (amt_event){.kind = AMT_EVENT_RESUME});
@@ -168,7 +169,7 @@ static amt_status train(trainer *self, const amt_run *run, amt_error *error) {
     amt_session_stage(session, "writing");
     AMT_TRY(amt_session_list_skipped(session, &self->training.failures, error));
     cover_zeros(session, &self->training.model);
-    AMT_TRY(amt_publish(session, &self->training.model, false, error));
+    AMT_TRY(amt_publish(session, &self->training.model, (amt_heritage){0}, error));
     return amt_publish_dictionary(session, AMT_DECODING_DICTIONARY, error);
 }
 

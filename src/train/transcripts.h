@@ -4,9 +4,13 @@
 
 #include "session.h"
 
-/* Initialises `untied` with every triphone that the corpus's graphs can hold. */
-void amt_transcripts_triphones(const amt_session *session, const amt_search_settings *search,
-                               int n_states, amt_tying *untied);
+/* Every triphone that the corpus's graphs can hold, sorted. The session keeps the list. */
+const amt_indexes *amt_transcripts_triphones(amt_session *session,
+                                             const amt_search_settings *search);
+
+/* Initialises `untied` with those. */
+void amt_transcripts_untied(amt_session *session, const amt_search_settings *search, int n_states,
+                            amt_tying *untied);
 
 /* Appends the loop of rivals. */
 void amt_transcripts_loop(const amt_session *session, const amt_search_settings *search,
