@@ -7,15 +7,18 @@
 #include "amtrain/base/threads.h"
 #include "amtrain/estimate/tied.h"
 
-/* The regression also sees this many frames that sit on the old means, spread over all densities.
- * They hold it still in any direction that the speech says nothing of. */
-#define ANCHOR_FRAMES 500.0
+/* The regression also sees frames that sit on the old means, spread over all densities. They hold
+ * it still in any direction that the speech says nothing of. A few sentences are as much their
+ * words as their speaker's voice, so under a minute the anchor grows heavier. */
+static double anchor_for(double speech_frames) {
+    return 500 * fmax(6000 / fmax(speech_frames, 1), 1);
+}
 
 /* These need more frames than a mean does. */
 #define VARIANCE_INERTIA 3
 #define TRANSITION_INERTIA 25
 
-enum { SHIFT_FRAMES = 50, DIAGONAL_FRAMES = 300, FULL_FRAMES_PER_DIM = 75 };
+enum { SHIFT_FRAMES = 50, DIAGONAL_FRAMES = 1000, FULL_FRAMES = 2000, FULL_FRAMES_PER_DIM = 75 };
 
 double amt_speech_frames(const amt_model *model, const amt_sums *sums) {
     double frames = 0;
@@ -30,17 +33,18 @@ amt_mllr_form amt_mllr_form_for(const amt_model *model, double frames) {
     int widest = 0;
     for (int s = 0; s < model->space.n_streams; s++)
         widest = AMT_MAX(widest, amt_model_stream(model, s)->n_dims);
-    return frames < SHIFT_FRAMES                   ? AMT_MLLR_NONE
-           : frames < DIAGONAL_FRAMES              ? AMT_MLLR_SHIFT
-           : frames < FULL_FRAMES_PER_DIM * widest ? AMT_MLLR_DIAGONAL
-                                                   : AMT_MLLR_FULL;
+    return frames < SHIFT_FRAMES                                         ? AMT_MLLR_NONE
+           : frames < DIAGONAL_FRAMES                                    ? AMT_MLLR_SHIFT
+           : frames < AMT_MAX(FULL_FRAMES, FULL_FRAMES_PER_DIM * widest) ? AMT_MLLR_DIAGONAL
+                                                                         : AMT_MLLR_FULL;
 }
 
 typedef struct {
     const amt_mixtures *prior;
     const amt_sums *sums;
     amt_mllr_form form;
-    double *rows; /* [dim][n_dims + 1]: the matrix's row and then the shift, less the identity's */
+    double anchor; /* in frames */
+    double *rows;  /* [dim][n_dims + 1]: the matrix's row and then the shift, less the identity's */
 } regression;
 
 /* Some models have densities that collapsed onto a few frames. They must not outweigh all others.
@@ -80,7 +84,7 @@ static void fit_row(void *context, size_t dim) {
         for (size_t i = 0; i < size; i++)
             amt_vector_add(
                 products + i * size, inputs,
-                precision * (frames + ANCHOR_FRAMES / (double)prior->weights.n) * inputs[i], size);
+                precision * (frames + job->anchor / (double)prior->weights.n) * inputs[i], size);
     }
     for (size_t i = 0; i < size; i++)
         products[i * size + i] *= 1 + 1e-6;
@@ -110,7 +114,8 @@ void amt_adapt_mllr(amt_model *model, const amt_model *prior, const amt_sums *su
     for (int s = 0; s < model->space.n_streams; s++) {
         const amt_mixtures *old = amt_model_stream(prior, s);
         const size_t n_dims = (size_t)old->n_dims;
-        regression job = {old, &sums[s], form, amt_alloc(n_dims * (n_dims + 1), sizeof(double))};
+        regression job = {old, &sums[s], form, anchor_for(amt_speech_frames(model, sums)),
+                          amt_alloc(n_dims * (n_dims + 1), sizeof(double))};
         amt_parallel_for(n_threads, form == AMT_MLLR_NONE ? 0 : n_dims, fit_row, &job);
         for (size_t d = 0; d < n_dims; d++)
             job.rows[d * (n_dims + 1) + d] += 1;

@@ -20,7 +20,7 @@ first_seconds() {
     sed -i "$((n + 1)),\$d" few/etc/an4_train.*
 }
 
-test_the_stock_model_gains_a_quarter_and_ten_seconds_move_only_its_means() {
+test_the_stock_model_gains_a_quarter_and_ten_seconds_do_no_harm() {
     need_real_corpus an4
     local before
     before=$(errors $stock)
@@ -30,6 +30,12 @@ test_the_stock_model_gains_a_quarter_and_ten_seconds_move_only_its_means() {
     expect_true "$(errors out/model) <= 0.75 * $before"
 
     first_seconds 10
+    expect_status 0 "$amtrain" adapt few --model $stock -o out
+    expect_text 'shift alone, and no MAP' out/adaptation.txt
+    # Within half a point, on speakers other than the one that it heard.
+    expect_true "$(errors out/model) <= $before + 3"
+
+    first_seconds 25
     expect_status 0 "$amtrain" adapt few --model $stock -o out
     expect_text 'diagonal matrix, and no MAP' out/adaptation.txt
     # The first cepstrum is moved too, though a few of its variances are as good as zero.
