@@ -35,16 +35,16 @@ word_error_rate() {
             END { printf "%.1f %d %d\n", 100 * errors / words, errors, words }'
 }
 
-# run_bw PROJECT NAME FEATURES MODEL DENSITIES OUT: one pass of SphinxTrain's bw, with its scripts'
-# beams. The log goes to standard output.
+# run_bw PROJECT NAME FEATURES MODEL DENSITIES OUT [TYPE FEAT]: one pass of SphinxTrain's bw, with its
+# scripts' beams. The log goes to standard output.
 run_bw() {
     local stem=$1/etc/$2
     mkdir -p "$6"
-    "$sphinxtrain_bin/bw" -moddeffn "$4/mdef" -ts2cbfn .cont. -meanfn "$4/means" -varfn "$4/variances" \
+    "$sphinxtrain_bin/bw" -moddeffn "$4/mdef" -ts2cbfn ".${7:-cont}." -meanfn "$4/means" -varfn "$4/variances" \
         -mixwfn "$4/mixture_weights" -tmatfn "$4/transition_matrices" -dictfn "$stem.dic" \
         -fdictfn "$stem.filler" -ctlfn "${stem}_train.fileids" -lsnfn "${stem}_train.transcription" \
         -cepdir "$3" -cepext mfc -accumdir "$6" -topn "$5" -varfloor 1e-4 -abeam 1e-90 -bbeam 1e-10 \
-        -feat 1s_c_d_dd -ceplen 13 -agc none -cmn batch -varnorm no -timing no 2>&1
+        -feat "${8:-1s_c_d_dd}" -ceplen 13 -agc none -cmn batch -varnorm no -timing no 2>&1
 }
 
 # run_sphinx_fe PROJECT NAME OUT: the training set's .mfc files, as SphinxTrain makes them.

@@ -84,6 +84,8 @@ json_t *amt_events_line_for(amt_events *events, const amt_event *event,
     if (event->kind == AMT_EVENT_PASS) {
         json_object_set_new(line, "pass", json_integer(progress->pass));
         json_object_set_new(line, "pass_seconds", amt_json_seconds(times->seconds));
+        json_object_set_new(line, "model_bytes", json_integer((json_int_t)progress->model_bytes));
+        json_object_set_new(line, "sums_bytes", json_integer((json_int_t)progress->sums_bytes));
         amt_status_set_times(line, times->compute_seconds, times->communication_seconds,
                              times->idle_seconds);
     }

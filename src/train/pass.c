@@ -49,6 +49,8 @@ static amt_status run_job(pass_context *context, const amt_job_type *type, amt_b
     context->results = amt_alloc(job.n_items, sizeof *context->results);
     amt_job_result result;
     const amt_status status = amt_cluster_run(session->run->cluster, &job, &result, error);
+    session->progress->model_bytes = shared.n;
+    session->progress->sums_bytes = n_sums * sizeof **sums;
     amt_buffer_free(&shared);
     *sums = result.sums;
     session->progress->times = result.times;

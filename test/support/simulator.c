@@ -213,9 +213,10 @@ static void deal(simulator *sim, const amt_action *action) {
                  start = fmax(taker->free_at, arrival + latency);
     if (action->trial)
         post(sim, (event){start + latency, 0, STARTED, action->rank, 0, action->partition, {0}});
-    done.busy = cost * sim->cluster.threads / taker->speed;
-    taker->free_at = start + cost / taker->speed;
-    done.at = fmax(taker->free_at, start + largest * sim->cluster.threads / taker->speed) + latency;
+    const double speed = taker->speed / (sim->job.effort > 0 ? sim->job.effort : 1);
+    done.busy = cost * sim->cluster.threads / speed;
+    taker->free_at = start + cost / speed;
+    done.at = fmax(taker->free_at, start + largest * sim->cluster.threads / speed) + latency;
     post(sim, done);
     maybe_strike(sim, 0.5 / sim->cluster.n_ranks);
 }

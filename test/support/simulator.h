@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     amt_workload work;
+    double effort; /* unless 0, it divides the speeds */
     double shared_bytes, sums_bytes;
     double bytes_per_cost; /* of an item that its rank does not hold yet */
 

@@ -14,8 +14,9 @@ typedef struct {
     size_t utterances_used, utterances_skipped;
     double loglik_per_frame; /* natural; 0 before the first pass */
     amt_job_times times;
-    double fraction;     /* of the whole run, estimated */
-    double seconds_left; /* estimated; negative if unknown */
+    size_t model_bytes, sums_bytes; /* that the last pass sent down, and up */
+    double fraction;                /* of the whole run, estimated */
+    double seconds_left;            /* estimated; negative if unknown */
 } amt_progress;
 
 #define AMT_PROGRESS_AT_START ((amt_progress){.stage = "reading", .seconds_left = -1})
