@@ -4,6 +4,22 @@
 
 #include "amtrain/base/memory.h"
 
+void amt_vector_combine(double *to, const double *rows, const double *scales, size_t n_rows,
+                        size_t n) {
+    typedef double pair __attribute__((vector_size(16), aligned(8), may_alias));
+    enum { N_PAIRS = AMT_COMBINE_SLACK / 2 };
+    for (size_t first = 0; first < n; first += AMT_COMBINE_SLACK) {
+        pair sums[N_PAIRS];
+        for (size_t i = 0; i < N_PAIRS; i++)
+            sums[i] = ((const pair *)(to + first))[i];
+        for (size_t row = 0; row < n_rows; row++)
+            for (size_t i = 0; i < N_PAIRS; i++)
+                sums[i] += scales[row] * ((const pair *)(rows + row * n + first))[i];
+        for (size_t i = 0; i < N_PAIRS; i++)
+            ((pair *)(to + first))[i] = sums[i];
+    }
+}
+
 double amt_vector_dot(const double *a, const double *b, size_t n) {
     double sum = 0;
     for (size_t i = 0; i < n; i++)

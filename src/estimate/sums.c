@@ -43,11 +43,6 @@ double amt_sums_get(const amt_sums *sums, size_t row, double *values) {
     return amt_sums_occupancy(sums, row);
 }
 
-double amt_sums_value(const amt_sums *sums, size_t row, int place) {
-    return (double)sums->values[amt_layout_row(&sums->layout, row) + (size_t)place] /
-           sums->layout.scales[place];
-}
-
 double amt_sums_occupancy(const amt_sums *sums, size_t row) {
     return amt_sums_value(sums, row, amt_layout_count(&sums->layout));
 }

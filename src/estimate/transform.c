@@ -10,7 +10,7 @@
 /* Directions with less than this share of the largest variance hold only rounding noise. */
 #define LEAST_VARIANCE_SHARE 1e-6
 
-enum { MLLT_UPDATES = 12, MLLT_SWEEPS = 8 };
+enum { MLLT_UPDATES = 12, MLLT_SWEEPS = 8, SENONE_BLOCK = 8 };
 
 /* The senones that speech is scored with: not fillers', nor CI ones that have triphones. */
 static bool *find_classes(const amt_model *model, const uint32_t *roots) {
@@ -109,7 +109,7 @@ void amt_lda(amt_model *model, amt_scatter *scatter, amt_space raw, int n_dims) 
  * matrix, G_i is the mean over frames of W / v, and the best row i is its cofactors times 1 / G_i.
  */
 typedef struct {
-    size_t n, n_senones;
+    size_t n, n_senones, n_parts;
     double *covariances; /* [senone][n][n] */
     double *shares;      /* [senone]: of the classes' frames */
     double *matrix;
@@ -144,22 +144,37 @@ static void find_covariances(mllt *self, const amt_scatter *scatter, const bool 
     free(frames);
 }
 
-static void measure_row(void *context, size_t row) {
-    mllt *self = context;
+/* Adds some senones' terms to a row's G. */
+static void weigh_senones(mllt *self, size_t row, size_t first, size_t count, double *g) {
     const size_t n = self->n;
-    double *g = amt_alloc(n * n, sizeof *g);
-    for (size_t senone = 0; senone < self->n_senones; senone++) {
-        const double *covariance = self->covariances + senone * n * n;
-        double image[AMT_MAX_DIMS];
-        memset(image, 0, n * sizeof *image);
-        for (size_t d = 0; d < n; d++)
-            amt_vector_add(image, covariance + d * n, self->matrix[row * n + d], n);
-        const double variance = self->variances[row * self->n_senones + senone] =
-            amt_vector_dot(image, self->matrix + row * n, n);
-        amt_vector_add(g, covariance, self->shares[senone] / variance, n * n);
+    const double *direction = self->matrix + row * n,
+                 *covariances = self->covariances + first * n * n;
+    double weights[SENONE_BLOCK];
+    for (size_t i = 0; i < count; i++) {
+        double image[AMT_MAX_DIMS + AMT_COMBINE_SLACK];
+        memset(image, 0, (n + AMT_COMBINE_SLACK) * sizeof *image);
+        amt_vector_combine(image, covariances + i * n * n, direction, n, n);
+        const double variance = self->variances[row * self->n_senones + first + i] =
+            amt_vector_dot(image, direction, n);
+        weights[i] = self->shares[first + i] / variance;
     }
-    free(self->inverses[row]);
-    self->inverses[row] = amt_matrix_inverse(g, n);
+    amt_vector_combine(g, covariances, weights, count, n * n);
+}
+
+/* A thread takes all its rows through a block of senones while that is in the cache. */
+static void measure_rows(void *context, size_t part) {
+    mllt *self = context;
+    const size_t n = self->n, size = n * n + AMT_COMBINE_SLACK, first = part * n / self->n_parts,
+                 end = (part + 1) * n / self->n_parts;
+    double *g = amt_alloc((end - first) * size, sizeof *g);
+    for (size_t senone = 0; senone < self->n_senones; senone += SENONE_BLOCK)
+        for (size_t row = first; row < end; row++)
+            weigh_senones(self, row, senone, AMT_MIN(SENONE_BLOCK, self->n_senones - senone),
+                          g + (row - first) * size);
+    for (size_t row = first; row < end; row++) {
+        free(self->inverses[row]);
+        self->inverses[row] = amt_matrix_inverse(g + (row - first) * size, n);
+    }
     free(g);
 }
 
@@ -216,7 +231,8 @@ void amt_mllt(amt_model *model, amt_scatter *scatter, const amt_train_settings *
     amt_scatter_add_to_roots(scatter, roots);
     mllt self = {n,
                  n_senones,
-                 amt_alloc(n_senones * n * n, sizeof(double)),
+                 AMT_MIN((size_t)n_threads, n),
+                 amt_alloc(n_senones * n * n + AMT_COMBINE_SLACK, sizeof(double)),
                  amt_alloc(n_senones, sizeof(double)),
                  amt_matrix_identity(n),
                  amt_alloc(n * n_senones, sizeof(double)),
@@ -226,7 +242,7 @@ void amt_mllt(amt_model *model, amt_scatter *scatter, const amt_train_settings *
     for (int update = 0; update <= MLLT_UPDATES; update++) {
         if (update)
             improve_rows(&self);
-        amt_parallel_for(n_threads, n, measure_row, &self);
+        amt_parallel_for(n_threads, self.n_parts, measure_rows, &self);
     }
     normalise_rows(&self);
     compose(&model->space, self.matrix);

@@ -12,19 +12,28 @@ typedef struct {
     double prior[AMT_MAX_DIMS]; /* the mean variance */
 } update_job;
 
-static void find_prior(update_job *job) {
-    const int n_dims = job->mixtures->n_dims;
-    double total = 0, row[AMT_MAX_ROW];
+/* Threads take a cache line of dimensions each, so that every sum keeps its order. */
+enum { PRIOR_DIMS = 8 };
+
+static void find_prior(void *context, size_t part) {
+    update_job *job = context;
+    const amt_layout *layout = &job->sums->layout;
+    const size_t n_dims = (size_t)layout->n_dims, first = part * PRIOR_DIMS,
+                 count = AMT_MIN(PRIOR_DIMS, n_dims - first);
+    double total = 0, sums[PRIOR_DIMS] = {0};
     for (size_t density = 0; density < job->mixtures->weights.n; density++) {
-        if (amt_sums_occupancy(job->sums, density) < AMT_MIN_OCCUPANCY)
+        const double n = amt_sums_occupancy(job->sums, density);
+        if (n < AMT_MIN_OCCUPANCY)
             continue;
-        const double n = amt_sums_get(job->sums, density, row);
-        for (int d = 0; d < n_dims; d++)
-            job->prior[d] += row[n_dims + d] - row[d] * row[d] / n;
+        for (size_t d = 0; d < count; d++) {
+            const double sum = amt_sums_value(job->sums, density, (int)(first + d));
+            sums[d] +=
+                amt_sums_value(job->sums, density, (int)(n_dims + first + d)) - sum * sum / n;
+        }
         total += n;
     }
-    for (int d = 0; d < n_dims && total > 0; d++)
-        job->prior[d] /= total;
+    for (size_t d = 0; d < count && total > 0; d++)
+        job->prior[first + d] = sums[d] / total;
 }
 
 static void update_gaussian(const update_job *job, size_t density, size_t sums_row,
@@ -86,7 +95,9 @@ void amt_update(amt_model *model, const amt_sums *sums, const amt_train_settings
         update_job job = {
             .mixtures = amt_model_stream(model, s), .sums = &sums[s], .settings = settings};
         if (settings->variance_smoothing > 0)
-            find_prior(&job);
+            amt_parallel_for(n_threads,
+                             ((size_t)job.mixtures->n_dims + PRIOR_DIMS - 1) / PRIOR_DIMS,
+                             find_prior, &job);
         amt_parallel_for(n_threads, job.mixtures->occupancies.n, update_senone, &job);
     }
     if (model->tied.width)

@@ -4,8 +4,8 @@
  *     predict HOURS CORES LINK_MB_PER_SECOND <PASSES
  *
  * Each line is a pass: the frames that one core does in a second, the bytes of the model and of the
- * sums, and the seconds that rank 0 works alone before it. The first pass is run twice: what it
- * takes more the first time is the one-time cost of carrying the cepstra to the workers. */
+ * sums, and the seconds that rank 0 works alone before it. The run is made twice: the first time,
+ * the cepstra must be carried to the workers, and the second time they hold them. */
 #include <stdio.h>
 
 #include "amtrain/base/numeric.h"
@@ -53,14 +53,13 @@ static double time_run(const double *given, const numbers *passes, const amt_ind
                                             .bytes_per_second = given[LINK] * 1e6,
                                             .service_seconds = 5e-5,
                                             .timeout = 60});
-    double total = 0;
-    *carrying = time_pass(sim, passes->at, frames);
-    for (size_t at = 0; at + N_FIELDS <= passes->n; at += N_FIELDS) {
-        total += time_pass(sim, passes->at + at, frames);
-        *carrying -= at ? 0 : total;
-    }
+    double totals[2] = {0};
+    for (int round = 0; round < 2; round++)
+        for (size_t at = 0; at + N_FIELDS <= passes->n; at += N_FIELDS)
+            totals[round] += time_pass(sim, passes->at + at, frames);
     sim_free(sim);
-    return total;
+    *carrying = AMT_MAX(totals[0] - totals[1], 0);
+    return totals[1];
 }
 
 int main(int argc, char **argv) {

@@ -13,6 +13,13 @@ static inline void amt_vector_add(double *restrict to, const double *restrict fr
         to[i] += scale * from[i];
 }
 
+enum { AMT_COMBINE_SLACK = 20 };
+
+/* amt_vector_add of each row in turn, with its scale. It reads and writes up to AMT_COMBINE_SLACK
+ * values past the ends. */
+void amt_vector_combine(double *to, const double *rows, const double *scales, size_t n_rows,
+                        size_t n);
+
 double amt_vector_dot(const double *a, const double *b, size_t n);
 
 /* Each of these three returns a matrix for the caller to free. */

@@ -46,7 +46,12 @@ typedef struct {
 
 /* A row's real values, up to and with the occupancy, which is also returned. */
 double amt_sums_get(const amt_sums *sums, size_t row, double *values);
-double amt_sums_value(const amt_sums *sums, size_t row, int place);
+
+static inline double amt_sums_value(const amt_sums *sums, size_t row, int place) {
+    return (double)sums->values[amt_layout_row(&sums->layout, row) + (size_t)place] /
+           sums->layout.scales[place];
+}
+
 double amt_sums_occupancy(const amt_sums *sums, size_t row);
 double amt_sums_transition(const amt_sums *sums, size_t transition);
 
