@@ -30,7 +30,7 @@ on_cores() (
 enter_bench() {
     local name
     [[ -d ${shared:?}/corpora ]] || { echo "The benchmark needs the corpora in ../shared." >&2 && exit 1; }
-    "${root:?}/scripts/install-packages" test >&2
+    "${root:?}/scripts/install-packages" bench >&2
     make -s -C "$root" -j"$(nproc)" all build/test/tools/{kernel_peak,predict,rewrite_model}
     mkdir -p "$root/build/bench" && cd "$root/build/bench" || exit
     for name; do "$shared/tools/unpack-corpus" "$name" "$name"; done

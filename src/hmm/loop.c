@@ -128,7 +128,6 @@ static void restart(amt_loop *loop, size_t first) {
 }
 
 void amt_loop_run(amt_loop *loop, amt_emissions *emissions, const amt_loop_walk *walk) {
-
     loop->tokens.n = 0;
     AMT_PUSH(loop->tokens, (amt_loop_token){.alpha = 1});
     restart(loop, 0);

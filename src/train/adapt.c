@@ -15,7 +15,6 @@ typedef struct {
     amt_pass pass;
     amt_failures failures;
     uint32_t *units; /* of the given model's triphones */
-
     amt_buffer mllr, summary;
     bool has_mapped;
 } adaptation;

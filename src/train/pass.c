@@ -11,7 +11,6 @@ typedef struct {
     amt_session *session;
     const uint32_t *costs;
     const amt_pass *pass; /* NULL for the moments */
-
     amt_pass_result *results; /* [utterance] */
 } pass_context;
 
@@ -80,7 +79,6 @@ static void add_up(const pass_context *context, amt_pass *pass) {
     for (size_t u = 0; u < context->session->corpus.utterances.n; u++) {
         const amt_pass_result *result = &context->results[u];
         pass->totals.log_likelihood += result->log_likelihood;
-
         pass->totals.right_frames += result->right_frames;
         pass->n_frames += result->n_frames;
     }

@@ -41,7 +41,6 @@ static uint32_t horizon_at(const amt_session *session, int pass) {
 
 static amt_status start_flat(amt_session *session, const amt_settings *settings,
                              amt_training *training, amt_error *error) {
-
     const amt_space space =
         amt_space_raw(amt_feat_at_start(settings->frontend.feat), settings->frontend.ncep);
     amt_sums sums;

@@ -41,7 +41,6 @@ static amt_status transform(amt_session *session, const amt_settings *settings,
 
 static amt_status step_lda(amt_session *session, const amt_settings *settings,
                            amt_training *training, amt_error *error) {
-
     const amt_space raw =
         amt_space_raw(amt_feat_for_lda(settings->frontend.feat), settings->frontend.ncep);
     return transform(session, settings, training, &raw, error);

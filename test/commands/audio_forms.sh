@@ -190,7 +190,7 @@ test_the_smallest_corpora_still_train() {
     sed -i '/^m1/!d' "$list"
     sed -i '/(train-[12]*0)/!d' "$text"
     expect_status 0 "$amtrain" check p
-    expect_text '^corpus: 3 utterances, 0.00 hours, 1 speakers'
+    expect_text '^corpus: 3 utterances, 0.00 hours, 1 speaker,'
     expect_text 'phones that are never spoken'
     expect_status 0 mpirun --oversubscribe -n 5 "$amtrain" train p -o out
     expect_json out/status.json '.utterances_used == 3'

@@ -16,7 +16,7 @@ test_the_readmes_commands() {
     expect_text '^Training can start'
     expect_text "^$(sed -n '1s/^<s> \([a-z]*\) .*/\1/p' "$small/etc/demo_test.transcription") "
     expect_text '^WER '
-    [[ -s out/words.ctm && -s out-adapted/model/means && -x /usr/local/bin/amtrain && -x /usr/bin/amtrain ]]
+    [[ -s out-aligned/words.ctm && -s out-adapted/model/means && -x /usr/local/bin/amtrain && -x /usr/bin/amtrain ]]
 }
 
 test_links_lead_somewhere() {

@@ -58,8 +58,7 @@ typedef struct {
     void (*visit)(void *context, int frame, uint32_t senone, uint32_t phone, float posterior);
 } amt_loop_walk;
 
-/* Forward-backward over the loop.  The emissions must be freshly
- * started. */
+/* Forward-backward over the loop. The emissions must be freshly started. */
 void amt_loop_run(amt_loop *loop, amt_emissions *emissions, const amt_loop_walk *walk);
 
 #endif
