@@ -37,12 +37,17 @@ static size_t spread(amt_loop *loop) {
          token < end; token++) {
         const amt_loop_state *state = &loop->states[token->state];
         const amt_loop_arc *last = loop->arcs + state[1].first_arc;
-        for (const amt_loop_arc *arc = loop->arcs + state->first_arc; arc < last; arc++) {
-            const float before = into[arc->to], after = before + token->alpha * arc->probability;
-            touched[n] = arc->to;
-            n += (before == 0) & (after > 0);
-            into[arc->to] = after;
-        }
+        const amt_loop_arc *arc = loop->arcs + state->first_arc;
+        const float alpha = token->alpha;
+        do {
+            for (int i = 0; i < AMT_ARC_GROUP; i++, arc++) {
+                const uint32_t to = arc->to;
+                const float before = into[to], after = before + alpha * arc->probability;
+                touched[n] = to;
+                n += (before <= 0) & (after > 0);
+                into[to] = after;
+            }
+        } while (arc < last);
     }
     return n;
 }
@@ -104,8 +109,11 @@ static void go_back(amt_loop *loop, const amt_loop_walk *walk, int last_frame) {
             const amt_loop_state *state = &loop->states[tokens[i].state];
             const amt_loop_arc *end = loop->arcs + state[1].first_arc;
             float beta = at == last;
-            for (const amt_loop_arc *arc = loop->arcs + state->first_arc; arc < end; arc++)
-                beta += arc->probability * loop->values[arc->to];
+            const amt_loop_arc *arc = loop->arcs + state->first_arc;
+            do {
+                for (int k = 0; k < AMT_ARC_GROUP; k++, arc++)
+                    beta += arc->probability * loop->values[arc->to];
+            } while (arc < end);
             beta = beta > 1e-12F ? beta : 0; /* subnormal numbers are slow */
             loop->posteriors[state->senone] += tokens[i].alpha * beta;
             tokens[i].gain *= beta;

@@ -97,7 +97,8 @@ static void lay_out(const amt_loop_counts *counts, const amt_model *model, size_
             memcpy(&key, amt_names_get(&counts->states, state - 1), sizeof key);
         states[state] = (amt_loop_state){key.senones[key.depth], key.phone, next};
         arcs[next] = (amt_loop_arc){state, state == START ? 0 : stay_probability(model, &key)};
-        next += n_arcs[state] + 1;
+        for (next += n_arcs[state] + 1; next % AMT_ARC_GROUP; next++)
+            arcs[next] = (amt_loop_arc){state, 0};
     }
     states[n_states] = (amt_loop_state){.first_arc = next};
     for (size_t arc = 0; arc < counts->counts.n; arc++) {
@@ -111,11 +112,12 @@ static void lay_out(const amt_loop_counts *counts, const amt_model *model, size_
 
 void amt_loop_put(amt_loop_counts *counts, const amt_model *model, amt_buffer *buffer) {
     const size_t n_states = amt_names_count(&counts->states) + 1,
-                 n_arcs = counts->counts.n + n_states;
+                 n_arcs = counts->counts.n + AMT_ARC_GROUP * n_states;
     amt_put_u32(buffer, (uint32_t)n_states);
     amt_loop_state *states =
         amt_buffer_extend(buffer, (n_states + 1) * sizeof *states + n_arcs * sizeof(amt_loop_arc));
     lay_out(counts, model, n_states, states, (amt_loop_arc *)(states + n_states + 1));
+    buffer->n -= (n_arcs - states[n_states].first_arc) * sizeof(amt_loop_arc);
     amt_names_free(&counts->states);
     amt_names_free(&counts->arcs);
     free(counts->paths.at);

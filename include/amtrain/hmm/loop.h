@@ -25,6 +25,10 @@ typedef struct {
     uint32_t senone, phone, first_arc;
 } amt_loop_state;
 
+/* A state's arcs are padded to whole groups with ones that cannot be taken. Most states then have
+ * one group, which spares the walk a mispredicted branch. */
+enum { AMT_ARC_GROUP = 4 };
+
 typedef struct {
     uint32_t to;
     float probability;
