@@ -13,6 +13,7 @@ void amt_loop_open(amt_loop *loop, amt_reader *reader, int n_senones) {
     loop->states = amt_get_view(reader, loop->n_states + 1, sizeof *loop->states);
     loop->arcs = amt_get_view(reader, loop->states[loop->n_states].first_arc, sizeof *loop->arcs);
     loop->touched = amt_alloc(loop->n_states + 1, sizeof *loop->touched);
+    loop->stale = amt_alloc(loop->n_states + 1, sizeof *loop->stale);
     loop->values = amt_alloc(loop->n_states, sizeof *loop->values);
     loop->posteriors = amt_alloc((size_t)n_senones, sizeof *loop->posteriors);
 }
@@ -21,6 +22,7 @@ void amt_loop_close(amt_loop *loop) {
     free(loop->tokens.at);
     free(loop->frame_starts.at);
     free(loop->touched);
+    free(loop->stale);
     free(loop->values);
     free(loop->posteriors);
 }
@@ -52,6 +54,20 @@ static size_t spread(amt_loop *loop) {
     return n;
 }
 
+/* Lists the senones whose windows have run out before scoring any, so that each can fetch the next.
+ */
+static void renew(amt_loop *loop, amt_emissions *emissions, size_t n_touched, int frame) {
+    const int64_t oldest = emissions->origin + frame - AMT_LANES;
+    uint32_t *stale = loop->stale;
+    size_t n = 0;
+    for (size_t i = 0; i < n_touched; i++) {
+        stale[n] = loop->states[loop->touched[i]].senone;
+        n += emissions->windows[stale[n]].start <= oldest;
+    }
+    for (size_t i = 0; i < n; i++)
+        amt_emissions_window(emissions, stale[i], stale[i + (i + 1 < n)], frame);
+}
+
 /* Makes the frame's tokens. */
 static void step(amt_loop *loop, amt_emissions *emissions, const amt_loop_walk *walk, int frame) {
     float factors[AMT_MAX_PHONES], top = -INFINITY, best = 0, total = 0;
@@ -59,10 +75,10 @@ static void step(amt_loop *loop, amt_emissions *emissions, const amt_loop_walk *
     const size_t n = spread(loop), first = loop->tokens.n;
     amt_loop_token *tokens = (amt_loop_token *)AMT_RESERVE(loop->tokens, first + n) + first;
     const int64_t now = emissions->origin + frame;
+    renew(loop, emissions, n, frame);
     for (size_t i = 0; i < n; i++) {
         const amt_loop_state *state = &loop->states[loop->touched[i]];
-        const amt_window *window =
-            amt_emissions_window(emissions, state->senone, state->senone, frame);
+        const amt_window *window = &emissions->windows[state->senone];
         const int64_t lane = now - window->start;
         /* For now, `alpha` holds the exponent. */
         tokens[i] = (amt_loop_token){loop->touched[i], window->scores.exponent[lane],

@@ -46,7 +46,7 @@ typedef struct {
     size_t n_states;
     AMT_ARRAY(amt_loop_token) tokens;
     amt_indexes frame_starts;
-    uint32_t *touched;
+    uint32_t *touched, *stale;
     float *values, *posteriors;
 } amt_loop;
 
