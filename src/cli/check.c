@@ -21,8 +21,9 @@ static void put_summary(const amt_corpus_summary *summary, amt_buffer *text) {
     amt_put_format(text,
                    "corpus: %zu utterances, %.2f hours, %zu speaker%s, %d phones, %d samples per "
                    "second; %zu utterances skipped\n",
-                   summary->n_utterances, summary->hours, summary->n_speakers, summary->n_speakers == 1 ? "" : "s", summary->n_phones,
-                   summary->sample_rate, summary->n_skipped);
+                   summary->n_utterances, summary->hours, summary->n_speakers,
+                   summary->n_speakers == 1 ? "" : "s", summary->n_phones, summary->sample_rate,
+                   summary->n_skipped);
     if (summary->senones)
         amt_put_format(text, "model:  up to %d senones of %d densities\n", summary->senones,
                        summary->densities);

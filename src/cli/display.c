@@ -41,7 +41,8 @@ static void put_pass(const amt_progress *progress, amt_buffer *line) {
         amt_put_format(line, "%d senones", progress->senones);
     else
         amt_put_format(line, "phones");
-    amt_put_format(line, " x %d: log-likelihood %.5f per frame", progress->densities, progress->loglik_per_frame);
+    amt_put_format(line, " x %d: log-likelihood %.5f per frame", progress->densities,
+                   progress->loglik_per_frame);
     if (progress->utterances_skipped)
         amt_put_format(line, ", %zu skipped", progress->utterances_skipped);
     if (progress->seconds_left >= 1) {

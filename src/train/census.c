@@ -31,10 +31,6 @@ void amt_census_take(const amt_session *session, const amt_model *model, const a
     const uint32_t n_states = (uint32_t)model->tying.n_states,
                    n_senones = (uint32_t)model->tying.n_senones,
                    n_ci = (uint32_t)model->phones.n * n_states;
-    /* Each frame leaves its state by one transition. */
-    const size_t per_phone = amt_transitions_per_phone(model->tying.n_states);
-    for (int phone = 0; phone < model->phones.n; phone++)
-        census->phone_frames[phone] = sum_counts(sums, (size_t)phone * per_phone, per_phone);
     uint32_t *roots = amt_model_roots(model);
     census->senones.n = 0;
     for (uint32_t senone = 0; senone < n_senones; senone++) {
@@ -45,6 +41,10 @@ void amt_census_take(const amt_session *session, const amt_model *model, const a
                                                           frames_of(model, sums, senone)});
     }
     free(roots);
+    /* Each frame leaves its state by one transition. */
+    const size_t per_phone = amt_transitions_per_phone(model->tying.n_states);
+    for (int phone = 0; phone < model->phones.n; phone++)
+        census->phone_frames[phone] = sum_counts(sums, (size_t)phone * per_phone, per_phone);
 }
 
 void amt_census_add_path(const amt_session *session, const amt_alignment *path) {

@@ -10,7 +10,7 @@ enum { BATCH_FRAMES = 100000 };
 typedef struct {
     amt_session *session;
     const uint32_t *costs;
-    const amt_pass *pass; /* NULL for the moments */
+    const amt_pass *pass;     /* NULL for the moments */
     amt_pass_result *results; /* [utterance] */
 } pass_context;
 
