@@ -7,12 +7,10 @@
 #include "amtrain/base/threads.h"
 #include "amtrain/estimate/tied.h"
 
-/* The regression also sees frames that sit on the old means, spread over all densities. They hold
- * it still in any direction that the speech says nothing of. A few sentences are as much their
- * words as their speaker's voice, so under a minute the anchor grows heavier. */
-static double anchor_for(double speech_frames) {
-    return 500 * fmax(6000 / fmax(speech_frames, 1), 1);
-}
+/* The regression also sees this many frames that sit on the old means, spread over all densities.
+ * They hold it still in any direction that the speech says nothing of. A few seconds show their own
+ * words as much as their speaker's voice, so a shift is held harder. */
+enum { ANCHOR_FRAMES = 500, SHIFT_ANCHOR_FRAMES = 5000 };
 
 /* These need more frames than a mean does. */
 #define VARIANCE_INERTIA 3
@@ -114,7 +112,8 @@ void amt_adapt_mllr(amt_model *model, const amt_model *prior, const amt_sums *su
     for (int s = 0; s < model->space.n_streams; s++) {
         const amt_mixtures *old = amt_model_stream(prior, s);
         const size_t n_dims = (size_t)old->n_dims;
-        regression job = {old, &sums[s], form, anchor_for(amt_speech_frames(model, sums)),
+        regression job = {old, &sums[s], form,
+                          form == AMT_MLLR_SHIFT ? SHIFT_ANCHOR_FRAMES : ANCHOR_FRAMES,
                           amt_alloc(n_dims * (n_dims + 1), sizeof(double))};
         amt_parallel_for(n_threads, form == AMT_MLLR_NONE ? 0 : n_dims, fit_row, &job);
         for (size_t d = 0; d < n_dims; d++)
