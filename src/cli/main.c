@@ -21,7 +21,7 @@ static amt_status conclude(amt_status status, const amt_error *error) {
 
 static bool needs_cluster(amt_command command) {
     return amt_command_is_run(command) || command == COMMAND_CHECK || command == COMMAND_DOCTOR ||
-           command == COMMAND_EVALUATE;
+           command == COMMAND_EVALUATE || command == COMMAND_INIT;
 }
 
 /* `cluster` is NULL unless the command needs one. */

@@ -271,6 +271,12 @@ test_unknown_words() {
     expect_refusal 'of the [0-9]+ words spoken are not in the dictionary'
 }
 
+test_init_under_mpirun_writes_once() {
+    copy_small_corpus
+    expect_status 0 mpirun --oversubscribe -n 3 "$amtrain" init p
+    expect_status 0 "$amtrain" check p/amtrain.yaml
+}
+
 test_init_writes_settings_that_change_nothing_and_can_be_moved() {
     make_clean
     for layout in true configure as_kaldi 'as_folder txt'; do
