@@ -273,8 +273,8 @@ test_unknown_words() {
 
 test_init_under_mpirun_writes_once() {
     copy_small_corpus
-    expect_status 0 mpirun --oversubscribe -n 3 "$amtrain" init p
-    expect_status 0 "$amtrain" check p/amtrain.yaml
+    expect_status 0 mpirun --oversubscribe -n 3 "$amtrain" init project
+    expect_status 0 "$amtrain" check project/amtrain.yaml
 }
 
 test_init_writes_settings_that_change_nothing_and_can_be_moved() {
