@@ -17,14 +17,6 @@ static bool is_space(utf8proc_int32_t code) {
            category == UTF8PROC_CATEGORY_ZP;
 }
 
-/* Visible ASCII with single spaces between, as most lines are. */
-static bool is_tidy(const uint8_t *line, size_t n) {
-    uint8_t odd = n == 0 || line[0] <= ' ' || line[0] > '~' || line[n - 1] == ' ';
-    for (size_t i = 1; i < n; i++)
-        odd |= (line[i] < ' ') | (line[i] > '~') | ((line[i] == ' ') & (line[i - 1] == ' '));
-    return !odd;
-}
-
 /* Folds spaces and drops byte-order marks in place. False if the line is not UTF-8 text. */
 static bool tidy(amt_buffer *line, bool *is_ascii) {
     size_t kept = 0;
@@ -60,7 +52,7 @@ typedef struct {
 
 static amt_status end_line(line_splitter *splitter, amt_error *error) {
     bool is_ascii = true;
-    if (!is_tidy(splitter->line.at, splitter->line.n) && !tidy(&splitter->line, &is_ascii))
+    if (!tidy(&splitter->line, &is_ascii))
         return AMT_FAIL(error,
                         "this is not UTF-8 text; save the file as UTF-8, or convert it with iconv");
     if (splitter->line.n) {

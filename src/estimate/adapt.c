@@ -41,8 +41,7 @@ typedef struct {
     const amt_mixtures *prior;
     const amt_sums *sums;
     amt_mllr_form form;
-    double anchor; /* in frames */
-    double *rows;  /* [dim][n_dims + 1]: the matrix's row and then the shift, less the identity's */
+    double *rows; /* [dim][n_dims + 1]: the matrix's row and then the shift, less the identity's */
 } regression;
 
 /* Some models have densities that collapsed onto a few frames. They must not outweigh all others.
@@ -66,7 +65,8 @@ static void fit_row(void *context, size_t dim) {
     const size_t n_dims = (size_t)prior->n_dims, first = job->form == AMT_MLLR_FULL ? 0 : dim;
     const size_t n = job->form == AMT_MLLR_FULL ? n_dims : job->form == AMT_MLLR_DIAGONAL,
                  size = n + 1;
-    const double least = least_variance(prior, dim);
+    const double least = least_variance(prior, dim),
+                 anchor = job->form == AMT_MLLR_SHIFT ? SHIFT_ANCHOR_FRAMES : ANCHOR_FRAMES;
     double *products = amt_alloc(size * size, sizeof *products), targets[AMT_MAX_DIMS + 1] = {0},
            inputs[AMT_MAX_DIMS + 1];
     for (size_t k = 0; k < prior->weights.n; k++) {
@@ -80,9 +80,9 @@ static void fit_row(void *context, size_t dim) {
                        precision * (amt_sums_value(job->sums, k, (int)dim) - frames * mean[dim]),
                        size);
         for (size_t i = 0; i < size; i++)
-            amt_vector_add(
-                products + i * size, inputs,
-                precision * (frames + job->anchor / (double)prior->weights.n) * inputs[i], size);
+            amt_vector_add(products + i * size, inputs,
+                           precision * (frames + anchor / (double)prior->weights.n) * inputs[i],
+                           size);
     }
     for (size_t i = 0; i < size; i++)
         products[i * size + i] *= 1 + 1e-6;
@@ -112,9 +112,7 @@ void amt_adapt_mllr(amt_model *model, const amt_model *prior, const amt_sums *su
     for (int s = 0; s < model->space.n_streams; s++) {
         const amt_mixtures *old = amt_model_stream(prior, s);
         const size_t n_dims = (size_t)old->n_dims;
-        regression job = {old, &sums[s], form,
-                          form == AMT_MLLR_SHIFT ? SHIFT_ANCHOR_FRAMES : ANCHOR_FRAMES,
-                          amt_alloc(n_dims * (n_dims + 1), sizeof(double))};
+        regression job = {old, &sums[s], form, amt_alloc(n_dims * (n_dims + 1), sizeof(double))};
         amt_parallel_for(n_threads, form == AMT_MLLR_NONE ? 0 : n_dims, fit_row, &job);
         for (size_t d = 0; d < n_dims; d++)
             job.rows[d * (n_dims + 1) + d] += 1;

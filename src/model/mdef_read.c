@@ -57,9 +57,7 @@ static amt_status read_triphone(mdef_reader *reader, char *const *fields, mdef_e
     for (int i = 0; i < 3; i++)
         if ((ids[i] = amt_names_find(&reader->names, fields[i])) < 0)
             return AMT_FAIL(error, "'%.100s' is not among the base phones", fields[i]);
-    int position = 0;
-    while (position < AMT_N_POSITIONS && AMT_POSITION_LETTERS[position] != fields[3][0])
-        position++;
+    const int position = (int)strcspn(AMT_POSITION_LETTERS, fields[3]);
     if (position == AMT_N_POSITIONS || fields[3][1])
         return AMT_FAIL(error, "the word position must be b, e, s or i");
     entry->triphone = amt_triphone_of(ids[0], ids[1], ids[2], position);
@@ -96,8 +94,7 @@ static amt_status read_line(void *context, char *line, size_t number, amt_error 
     AMT_TRY(is_base ? read_base(reader, fields, &entry, error)
                     : read_triphone(reader, fields, &entry, error));
     if (!parse_number(fields[5], AMT_MAX_PHONES, &value) ||
-        (int)value !=
-            (is_base ? reader->phones->n - 1 : amt_triphone_get(entry.triphone, AMT_BASE)))
+        (int)value != amt_names_find(&reader->names, fields[0]))
         return AMT_FAIL(error,
                         "only models with one transition matrix per base phone are supported");
     return AMT_OK;
